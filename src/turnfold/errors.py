@@ -1,0 +1,24 @@
+"""Every error that turnfold raises on purpose."""
+
+
+class TurnfoldError(Exception):
+    """Base of every error raised on purpose."""
+
+
+class InputError(TurnfoldError, ValueError):
+    """A history, file or setting that cannot be used. The text names the place and the cause."""
+
+
+class BudgetError(TurnfoldError, ValueError):
+    """The budget cannot hold what may never be cut."""
+
+    def __init__(self, what: str, needed: int, budget: int) -> None:
+        super().__init__(what, needed, budget)
+        self.what, self.needed, self.budget = what, needed, budget
+
+    def __str__(self) -> str:
+        return f"the budget is {self.budget} tokens, but at least {self.needed} are needed for {self.what}"
+
+
+class MissingExtraError(TurnfoldError, ImportError):
+    """An optional dependency is not installed."""
