@@ -1,0 +1,147 @@
+"""What every wire format provides. A format lists a message's parts once; reading and rewriting both use that list."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from turnfold.errors import InputError
+from turnfold.messages import Raw, Role
+
+Editable = Literal["text", "call", "result", "document"]
+Edit = Callable[[Editable, str], str]
+
+NO_RESULT = "[no result was recorded]"
+
+
+@dataclass(slots=True)
+class Part:
+    """One thing that the model reads. A part without a holder must stay as it is."""
+
+    kind: Editable | Literal["fixed"]
+    text: str = ""
+    holder: Raw | None = None
+    key: str = ""
+    id: str = ""
+    name: str = ""
+    failed: bool = False
+    least_tokens: int = 0
+    """For media and encrypted content, whose cost does not show in any text."""
+
+
+class Format(ABC):
+    name: ClassVar[str]
+    joins_outputs: ClassVar[bool] = True
+    """Neighbouring assistant messages are one model output."""
+    groups_results: ClassVar[bool] = False
+    """All the results of a step arrive in one message."""
+    text_type: ClassVar[str] = "text"
+
+    @abstractmethod
+    def claims(self, raw: Raw) -> bool:
+        """Whether this message can only be in this format."""
+
+    @abstractmethod
+    def role(self, raw: Raw) -> Role: ...
+
+    @abstractmethod
+    def parts(self, raw: Raw) -> Iterator[Part]: ...
+
+    @abstractmethod
+    def answered(self, step: list[Raw], missing: Collection[str]) -> list[Raw]:
+        """The step, with a placeholder result for each call in `missing`."""
+
+    def disowned(self, raw: Raw, orphans: Collection[str], label: str) -> Raw:
+        """An orphaned result, as labelled user text."""
+        return self.user_message(label)
+
+    def leans_on_previous(self, raw: Raw) -> bool:
+        """Whether this message is invalid without the step before it."""
+        return False
+
+    def without_thinking(self, raw: Raw) -> Raw | None:
+        """The message without the signed blocks that a fold invalidates; None if nothing else is in it."""
+        return raw
+
+    def after_edit(self, step: list[Raw]) -> list[Raw]:
+        """Make an edit of the model's own output take effect."""
+        return step
+
+    def rewrite(self, raw: Raw, edit: Edit) -> Raw:
+        """A copy in which `edit` has been applied to all speech, arguments and results. Reasoning is never touched."""
+        copy = deepcopy(raw)
+        for part in list(self.parts(copy)):
+            if part.holder is None or part.kind == "fixed" or (edited := edit(part.kind, part.text)) == part.text:
+                continue
+            part.holder[part.key] = edited if isinstance(part.holder[part.key], str) else json.loads(edited)
+        return copy
+
+    def user_message(self, text: str) -> Raw:
+        return {"role": "user", "content": text}
+
+    def prefixed(self, raw: Raw, text: str) -> Raw:
+        """A plain user message with `text` before its content."""
+        content = raw.get("content") or ""
+        if isinstance(content, str):
+            return raw | {"content": f"{text}\n\n{content}"}
+        return raw | {"content": [{"type": self.text_type, "text": text}, *content]}
+
+
+def known_role(raw: Raw, roles: dict[str, Role]) -> Role:
+    role = raw.get("role")
+    if not isinstance(role, str) or role not in roles:
+        found = "it has no role" if role is None else f"its role {str(role)[:40]!r} is unknown"
+        raise InputError(f"{found}; expected one of {', '.join(roles)}")
+    return roles[role]
+
+
+def objects(value: Any, what: str) -> list[Raw]:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise InputError(f"{what} must be a list of objects")
+    return value
+
+
+def block_types(raw: Raw) -> set[str]:
+    content = raw.get("content")
+    return {str(b.get("type")) for b in content if isinstance(b, dict)} if isinstance(content, list) else set()
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def slot(kind: Editable, holder: Raw, key: str, **about: Any) -> Part:
+    """The part that stands at `holder[key]`."""
+    value = holder.get(key)
+    if value is None:
+        return Part(kind, **about)
+    if kind == "text" and not isinstance(value, str):
+        raise InputError(f"{key} must be text, not {type(value).__name__}")
+    return Part(kind, as_text(value), holder, key, **about)
+
+
+def content_parts(
+    kind: Editable, holder: Raw, key: str, other: Callable[[Raw], Iterator[Part]], **about: Any
+) -> Iterator[Part]:
+    """The parts of content that is either a string or a list of blocks. `other` reads the blocks that are not text."""
+    content = holder.get(key)
+    is_data = kind == "result" and not (
+        isinstance(content, list) and all(isinstance(block, dict) and "type" in block for block in content)
+    )
+    if content is None or isinstance(content, str) or is_data:
+        yield slot(kind, holder, key, **about)
+        return
+    if kind == "result":
+        yield Part(kind, **about)  # A result made of pictures alone still answers its call.
+    for block in objects(content, f"{key}, if it is not text,"):
+        if block.get("type") in ("text", "input_text", "output_text"):
+            yield slot(kind, block, "text", **about)
+        else:
+            yield from other(block)
+
+
+def sealed(text: Any, ciphertext: Any) -> Part:
+    """Signed or encrypted reasoning. The provider reads what the ciphertext holds, at 4 characters a token or more."""
+    return Part("fixed", as_text(text or ""), least_tokens=len(str(ciphertext or "")) // 4)

@@ -1,0 +1,143 @@
+"""Turns what a caller gives into Messages, within stated limits, and counts what it costs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from math import ceil
+from typing import Any
+
+from turnfold.errors import InputError
+from turnfold.formats.base import Format, Part, as_text
+from turnfold.messages import Call, Message, Raw, Result
+from turnfold.policy import Policy
+from turnfold.text.blocks import split_blocks
+from turnfold.text.tokens import count_o200k
+
+MAX_MESSAGES = 1_000_000
+MAX_MESSAGE_CHARACTERS = 50_000_000
+MAX_DEPTH = 64
+
+LIST_TOKENS = 3
+MESSAGE_TOKENS = 4
+
+
+def plain(item: Any, depth: int = 0) -> Any:
+    """A deep copy made of dicts and lists. An SDK's object gives the fields that the SDK would send."""
+    if depth > MAX_DEPTH:
+        raise InputError(f"it is nested more than {MAX_DEPTH} levels deep")
+    if isinstance(item, dict | Mapping):
+        return {key: value if type(value) is str else plain(value, depth + 1) for key, value in item.items()}
+    if isinstance(item, list | tuple):
+        return [plain(value, depth + 1) for value in item]
+    if hasattr(item, "model_dump"):
+        return plain(item.model_dump(mode="json", by_alias=True, exclude_unset=True), depth)
+    return item
+
+
+def to_raw(item: Any, position: int) -> Raw:
+    """One message of a caller's list as a private dict, its timestamp included."""
+    try:
+        raw = plain(item)
+    except InputError as error:
+        raise InputError(f"message {position}: {error}") from None
+    if not isinstance(raw, dict):
+        raise InputError(f"message {position}: it must be an object with a role, not {type(item).__name__}")
+    return raw
+
+
+def checked_list(messages: Any) -> list[Any]:
+    if not isinstance(messages, list | tuple):
+        raise InputError(f"messages must be a list, not {type(messages).__name__}")
+    if len(messages) > MAX_MESSAGES:
+        raise InputError(f"there are {len(messages):,} messages; the limit is {MAX_MESSAGES:,}")
+    return messages if isinstance(messages, list) else list(messages)
+
+
+@dataclass(frozen=True)
+class Codec:
+    """A format together with the way that its tokens are counted."""
+
+    wire: Format
+    policy: Policy
+
+    def count(self, text: str) -> int:
+        if self.policy.tokenizer:
+            return self.policy.tokenizer(text) if text else 0
+        if self.wire.name == "anthropic":
+            return ceil(count_o200k(text) * (1 + self.policy.anthropic_margin))
+        return count_o200k(text)
+
+    def size(self, raw: Raw) -> int:
+        return self._size(raw, list(self.wire.parts(raw)))
+
+    def overhead(self, system: Any, tools: Any) -> int:
+        """The tokens of a request outside its list of messages."""
+        try:
+            prompt = self.size({"role": "system", "content": plain(system)}) if system else 0
+        except InputError as error:
+            raise InputError(f"system: {error}") from None
+        if tools and not isinstance(tools, list | tuple):
+            raise InputError(f"tools must be a list of schemas, not {type(tools).__name__}")
+        try:
+            return LIST_TOKENS + prompt + (self.count(as_text(plain(tools))) if tools else 0)
+        except InputError as error:
+            raise InputError(f"tools: {error}") from None
+
+    def decode(self, raw: Raw, position: int) -> Message:
+        """`position` names the message in errors."""
+        try:
+            return self._decode(raw)
+        except InputError as error:
+            raise InputError(f"message {position}: {error}") from None
+
+    def _decode(self, raw: Raw) -> Message:
+        role, time = self.wire.role(raw), None
+        if "timestamp" in raw:
+            raw = dict(raw)
+            time = _time(raw.pop("timestamp"))
+        parts = list(self.wire.parts(raw))
+        message = Message(role, raw, self._size(raw, parts), time=time)
+        said: list[str] = []
+        answers: dict[str, list[Part]] = {}
+        for part in parts:
+            if part.kind == "text":
+                said.append(part.text)
+            elif part.kind == "call":
+                message.calls += (Call(part.id, _encodable(part.name), _encodable(part.text)),)
+            elif part.kind == "result":
+                answers.setdefault(part.id, []).append(part)
+        message.text = _encodable("\n".join(said))
+        if role == "user":
+            message.carried, message.text = split_blocks(message.text)
+        if "name" in raw and "role" in raw:
+            message.name = _encodable(str(raw["name"] or ""))
+        for call_id, pieces in answers.items():
+            text = "\n".join(piece.text for piece in pieces if piece.text)
+            message.results += (Result(call_id, _encodable(text), pieces[0].failed),)
+        return message
+
+    def _size(self, raw: Raw, parts: list[Part]) -> int:
+        tokens, characters = MESSAGE_TOKENS, 0
+        if "name" in raw and "role" in raw:
+            tokens += self.count(str(raw["name"] or ""))
+        for part in parts:
+            if (characters := characters + len(part.text)) > MAX_MESSAGE_CHARACTERS:
+                raise InputError(f"it holds more than {MAX_MESSAGE_CHARACTERS:,} characters")
+            tokens += max(self.count(part.text), part.least_tokens)
+            if part.name:
+                tokens += self.count(part.name)
+        return tokens
+
+
+def _encodable(text: str) -> str:
+    """A lone surrogate may pass through in a kept message, but the analysers cannot take one."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def _time(stamp: Any) -> datetime | None:
+    if stamp is None or stamp == "":
+        return None
+    try:
+        return datetime.fromisoformat(str(stamp).strip().upper()).replace(tzinfo=None)
+    except ValueError:
+        raise InputError(f"its timestamp {str(stamp)[:40]!r} is not ISO 8601, such as 2025-03-01T09:30:00") from None

@@ -1,0 +1,79 @@
+"""The log: messages in order, numbered by turn, and grouped into the steps that a cut may not split."""
+
+from dataclasses import dataclass, field, replace
+
+from turnfold.formats.base import Format
+from turnfold.messages import Call, Message
+
+
+@dataclass(slots=True)
+class Step:
+    """A user or system message, or one model output with all of its results."""
+
+    start: int
+    end: int = 0
+    tokens: int = 0
+    waiting: list[Call] = field(default_factory=list)
+    """Calls that have no result."""
+    awaits_model: bool = False
+    """A caller would send the history to the model after this step."""
+    leans: bool = False
+    """It is invalid without the step before it."""
+    used_tools: bool = False
+
+
+class Log:
+    def __init__(self, wire: Format) -> None:
+        self._wire = wire
+        self.messages: list[Message] = []
+        self.steps: list[Step] = []
+        self.tokens = 0
+
+    def of(self, step: Step) -> list[Message]:
+        return self.messages[step.start : step.end]
+
+    def append(self, message: Message) -> None:
+        message.index = len(self.messages)
+        message.turn = self.messages[-1].turn if self.messages else 0
+        if not self._continues_step(message):
+            self.steps.append(Step(message.index))
+        step = self.steps[-1]
+        if message.role == "user" or (message.calls and not step.used_tools) or not message.turn:
+            message.turn += 1
+        if message.results:
+            message.results = tuple(replace(r, call=_take(step.waiting, r.call_id)) for r in message.results)
+        step.waiting += message.calls
+        step.used_tools |= bool(message.calls)
+        step.leans |= self._wire.leans_on_previous(message.raw)
+        all_in = not step.waiting or self._wire.groups_results
+        step.awaits_model = message.role in ("user", "tool") and all_in
+        step.end = message.index + 1
+        step.tokens += message.tokens
+        self.tokens += message.tokens
+        self.messages.append(message)
+
+    def truncate(self, length: int) -> None:
+        """Keep the first `length` messages."""
+        split: list[Message] = []
+        while self.steps and self.steps[-1].end > length:
+            step = self.steps.pop()
+            split = self.messages[step.start : length]
+            del self.messages[step.start :]
+            self.tokens -= step.tokens
+        for message in split:
+            self.append(message)
+
+    def _continues_step(self, message: Message) -> bool:
+        if not self.steps or self.steps[-1].awaits_model:
+            return False
+        if message.results:
+            waiting = {call.id for call in self.steps[-1].waiting}
+            return any(result.call_id in waiting for result in message.results)
+        return self._wire.joins_outputs and message.role == self.messages[-1].role == "assistant"
+
+
+def _take(waiting: list[Call], call_id: str) -> Call | None:
+    for at, call in enumerate(waiting):
+        if call.id == call_id:
+            return waiting.pop(at)
+    return None

@@ -1,0 +1,1 @@
+"""The fold over a log, and the cache that lets `compress` resume it."""

@@ -1,0 +1,82 @@
+"""A bounded cache of conversations, found again by comparing a history with a private snapshot of it."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
+
+from turnfold.formats.base import Format
+from turnfold.messages import Message, Raw
+from turnfold.pipeline.conversation import Conversation
+
+MAX_CONVERSATIONS = 512
+MAX_TOKENS = 6_000_000
+_MAX_WITH_ONE_OPENING = 64
+_MAX_REWIND = 6
+"""A history that differs in more than its last few messages is another conversation, not an edit."""
+
+
+@dataclass(eq=False)
+class Entry:
+    conversation: Conversation
+    snapshot: list[Any] = field(default_factory=list)
+    detected: Format | None = None
+    head: list[Message] = field(default_factory=list)
+    head_snapshot: list[Raw] = field(default_factory=list)
+
+
+class ConversationCache:
+    """An entry leaves the cache while it is in use, so no two threads ever share one."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._by_key: dict[Hashable, list[Entry]] = {}
+        self._by_age: OrderedDict[Entry, tuple[Hashable, int]] = OrderedDict()
+        self._tokens = 0
+
+    def take(self, key: Hashable, history: list[Any]) -> tuple[Entry | None, int]:
+        """The entry that this history continues, and how many messages they share."""
+        with self._lock:
+            best, most = None, 0
+            for entry in reversed(self._by_key.get(key, [])):
+                if len(entry.snapshot) > most and (shared := _shared(entry.snapshot, history)) > most:
+                    best, most = entry, shared
+            if best:
+                self._remove(best)
+            return best, most
+
+    def put(self, key: Hashable, entry: Entry) -> None:
+        with self._lock:
+            siblings = self._by_key.setdefault(key, [])
+            siblings.append(entry)
+            self._by_age[entry] = (key, entry.conversation.log.tokens)
+            self._tokens += entry.conversation.log.tokens
+            if len(siblings) > _MAX_WITH_ONE_OPENING:
+                self._remove(siblings[0])
+            while len(self._by_age) > 1 and (len(self._by_age) > MAX_CONVERSATIONS or self._tokens > MAX_TOKENS):
+                self._remove(next(iter(self._by_age)))
+
+    def clear(self) -> None:
+        with self._lock:
+            self._by_key.clear()
+            self._by_age.clear()
+            self._tokens = 0
+
+    def _remove(self, entry: Entry) -> None:
+        key, tokens = self._by_age.pop(entry)
+        self._tokens -= tokens
+        self._by_key[key].remove(entry)
+        if not self._by_key[key]:
+            del self._by_key[key]
+
+
+def _shared(snapshot: list[Any], history: list[Any]) -> int:
+    """The length of the common prefix; 0 if it would cost the snapshot more than a short rewind."""
+    sure = len(snapshot) - _MAX_REWIND
+    if sure <= 0:
+        return len(snapshot) if history[: len(snapshot)] == snapshot else 0
+    if len(history) < sure or history[sure - 1] != snapshot[sure - 1] or history[:sure] != snapshot[:sure]:
+        return 0
+    end = min(len(snapshot), len(history))
+    return next((at for at in range(sure, end) if history[at] != snapshot[at]), end)

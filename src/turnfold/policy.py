@@ -1,0 +1,133 @@
+"""Every setting, in one typed and hashable object."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from turnfold.errors import InputError
+
+Rule = Literal[
+    "intents",
+    "state",
+    "offers",
+    "corrections",
+    "override_notes",
+    "standing_rules",
+    "actions",
+    "references",
+    "forgetting",
+    "feelings",
+    "recall",
+]
+Preset = Literal["general", "commerce", "technical"]
+Style = Literal["compact", "audit"]
+
+_PRESETS: dict[str, dict[str, Any]] = {
+    "general": {},
+    "commerce": {"entity_weight": 0.5, "entropy_weight": 0.2},
+    "technical": {"entity_weight": 0.3, "entropy_weight": 0.45, "recency_weight": 0.25, "mask": False},
+}
+_ENVIRONMENT_PREFIX = "TURNFOLD_"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """How turnfold counts, remembers and folds. docs/policy.md describes each setting."""
+
+    tokenizer: Callable[[str], int] | None = None
+    """Counts the tokens of a text, in place of o200k."""
+    anthropic_margin: float = 0.3
+    """Added to the o200k count in the Anthropic format, whose tokenizer is not public."""
+    fold_every: int | None = None
+    keep_thinking: bool = False
+    style: Style = "compact"
+    language: Literal["en", "zh"] | None = None
+    """The language of memory's headings. By default it follows the user."""
+
+    off: frozenset[Rule] = frozenset()
+    types: tuple[tuple[str, str], ...] = ()
+    """The user's own value types, as (name, pattern)."""
+    rule_patterns: tuple[str, ...] = ()
+    """A user's sentence that matches one of these is a standing rule."""
+    entity_weight: float = 0.4
+    entropy_weight: float = 0.3
+    recency_weight: float = 0.3
+    forget_after_turns: int = 3
+    forget_after_days: float = 7
+    tracked_entities: int | None = None
+    intents: str | None = None
+    """A folder made by `turnfold intents train`."""
+    embedder: str | None = None
+    """A model's name on the hub, or a folder."""
+
+    mask: bool = True
+
+    def __post_init__(self) -> None:
+        # Lists and dicts are what people write; the cache needs them hashable.
+        object.__setattr__(self, "off", frozenset([self.off] if isinstance(self.off, str) else self.off))
+        object.__setattr__(self, "types", tuple(dict(self.types).items()))
+        patterns = self.rule_patterns
+        object.__setattr__(self, "rule_patterns", (patterns,) if isinstance(patterns, str) else tuple(patterns))
+        for rule in self.off:
+            _one_of("off", rule, get_args(Rule))
+        _one_of("style", self.style, get_args(Style))
+        _one_of("language", self.language, (None, "en", "zh"))
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, int | float) and value < 0:
+                raise InputError(f"policy: {field.name} is {value}, but it cannot be negative")
+        if self.fold_every == 0:
+            raise InputError("policy: fold_every is 0; give a number of turns, or None")
+        for pattern in (*self.rule_patterns, *(pattern for _, pattern in self.types)):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise InputError(f"policy: {pattern!r} is not a regular expression: {error}") from error
+
+    def uses(self, rule: Rule) -> bool:
+        return rule not in self.off
+
+    @classmethod
+    def preset(cls, name: Preset, **settings: Any) -> Self:
+        _one_of("preset", name, get_args(Preset))
+        return cls(**_PRESETS[name] | settings)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        """Read a TOML file, if one is given, and then the TURNFOLD_* variables, which win."""
+        try:
+            settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig")) if path else {}
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: {error}") from error
+        known = {"preset", *(field.name for field in fields(cls))}
+        for name in settings:
+            _one_of("a setting", name, sorted(known))
+        for name in known:
+            if (value := os.environ.get(_ENVIRONMENT_PREFIX + name.upper())) is not None:
+                settings[name] = value.replace(",", " ").split() if name == "off" else value
+        return cls._validated(settings)
+
+    @classmethod
+    def _validated(cls, settings: dict[str, Any]) -> Self:
+        from pydantic import TypeAdapter, ValidationError
+
+        preset = settings.pop("preset", "general")
+        _one_of("preset", preset, get_args(Preset))
+        if isinstance(settings.get("types"), Mapping):
+            settings["types"] = list(settings["types"].items())
+        try:
+            return TypeAdapter(cls).validate_python(_PRESETS[preset] | settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if isinstance(own := first.get("ctx", {}).get("error"), InputError):
+                raise own from None
+            raise InputError(f"policy: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+
+
+def _one_of(setting: str, value: object, choices: tuple[Any, ...] | list[str]) -> None:
+    if value not in choices:
+        raise InputError(f"policy: {setting} cannot be {value!r}; choose from {', '.join(map(str, choices))}")

@@ -1,0 +1,64 @@
+"""Writes the body of memory: pins and rules first, then what was said and what was done."""
+
+from collections.abc import Sequence
+
+from turnfold.memory.focus import Focus
+from turnfold.memory.log import Log
+from turnfold.text.blocks import heading, quote
+from turnfold.view.sources import Sources
+from turnfold.view.window import Surroundings
+
+_KNOWN_SHARE = 0.3
+_RECENT_MESSAGES = 60
+
+
+def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) -> tuple[str, tuple[str, ...]]:
+    """Pins and rules, word for word, and those that found no room."""
+    rules = [fact for fact in around.known if fact.kind == "rule"] + sources.talk.rules(focus)
+    pinned, lost_pins = _listed("pinned", around.pins, room, focus)
+    ruled, lost_rules = _listed("rules", [rule.text for rule in rules], room - cost(pinned, focus), focus)
+    return lines(pinned, ruled), (*lost_pins, *lost_rules)
+
+
+def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focus: Focus) -> str:
+    about_user = [fact.text for fact in around.known if fact.kind != "rule"]
+    known, _ = _listed("known", about_user, int(_KNOWN_SHARE * room), focus)
+    room -= cost(known, focus)
+    if not focus.upto:
+        return known
+    talk_room = int(room * _talk_share(log, focus))
+    talk = sources.talk.render(talk_room, focus)
+    work = sources.work.render(room - cost(talk, focus), focus)
+    left = room - cost(work, focus)
+    if left > 1.2 * talk_room:
+        talk = sources.talk.render(left, focus)
+    # A model's summary has only the room that the built-in memory left, so turning one on loses nothing.
+    summary, _ = _listed("summary", around.summary, left - cost(talk, focus), focus)
+    return lines(known, summary, talk, work)
+
+
+def lines(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def cost(text: str, focus: Focus) -> int:
+    return focus.count(text) + 1 if text else 0
+
+
+def _talk_share(log: Log, focus: Focus) -> float:
+    recent = log.messages[max(focus.upto - _RECENT_MESSAGES, 0) : focus.upto]
+    tool_traffic = sum(1 for message in recent if message.calls or message.results)
+    return min(0.85, max(0.15, 0.6 * (1 - tool_traffic / len(recent)))) if tool_traffic else 0.85
+
+
+def _listed(key: str, texts: Sequence[str], room: int, focus: Focus) -> tuple[str, list[str]]:
+    """One headed line of whole texts, and the texts left out. The newest are served first."""
+    title, kept, lost = heading(key, focus.language), [], []
+    room -= cost(title, focus)
+    for text in dict.fromkeys(reversed(texts)):
+        if room > 0 and (size := cost(quoted := quote(text), focus)) <= room:
+            room -= size
+            kept.append(quoted)
+        else:
+            lost.append(text)
+    return title + focus.labels["separator"].join(reversed(kept)) if kept else "", lost[::-1]

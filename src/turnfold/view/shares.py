@@ -1,0 +1,60 @@
+"""How the room is shared out. Room is the budget less the system prompt and the tool schemas."""
+
+from dataclasses import dataclass
+
+TIGHT = 2000
+"""Below this there is little cache to keep, so memory may fill the room and any call may fold."""
+TINY = 800
+"""Below this, even the reply before the newest message has to earn its place."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shares:
+    room: int
+
+    @property
+    def tail(self) -> int:
+        """What a fold leaves of the recent messages."""
+        return int(0.15 * self.room)
+
+    @property
+    def exchange(self) -> int:
+        """The newest message keeps the reply before it, if both fit in this."""
+        return int(0.5 * self.room)
+
+    @property
+    def step(self) -> int:
+        """A larger model output or result is excerpted."""
+        return int(0.4 * self.room)
+
+    @property
+    def request(self) -> int:
+        """For the user's request, while a tool loop works on it."""
+        return int(0.5 * self.room)
+
+    @property
+    def memory(self) -> int:
+        """What the schedule of folds expects memory to take."""
+        return int(max(0.2 * self.room, min(0.4 * self.room, 900)))
+
+    @property
+    def memory_limit(self) -> int:
+        return self.room if self.room < TIGHT else self.memory
+
+    @property
+    def standing_limit(self) -> int:
+        """Pins and rules are the last to lose their room, so they may go past memory's share."""
+        return max(self.memory_limit, int(0.6 * self.room))
+
+    @property
+    def allowance(self) -> int:
+        """For the notes and passages that are set beside user messages between two folds."""
+        return int(0.1 * self.room)
+
+    def recall(self, strength: float) -> int:
+        """The room that a question deserves, given how surely it asks about the past (0 to 1)."""
+        return int(strength * min(self.room, 1500))
+
+    def folds_for(self, strength: float, allowance_left: int) -> bool:
+        """Whether a question is worth losing the cache for."""
+        return strength >= 0.5 and self.recall(strength) > 2 * allowance_left
