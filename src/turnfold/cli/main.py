@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from turnfold.cli import intents
 from turnfold.errors import TurnfoldError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(intents.app, name="intents")
 
 
 def main() -> None:

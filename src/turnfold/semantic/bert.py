@@ -13,13 +13,10 @@ from numpy.typing import NDArray
 
 from turnfold.errors import InputError
 from turnfold.extras import require
-from turnfold.semantic.graph import Graph, quantize
+from turnfold.semantic.graph import Graph
 
 with require("semantic"):
     from safetensors.numpy import load_file
-
-# Seven bits: on processors without VNNI, products of full int8 weights overflow.
-_WEIGHT_STEPS = 63
 
 
 def convert(folder: Path, vocabulary: Sequence[int] | None = None) -> bytes:
@@ -73,11 +70,8 @@ class _Bert:
         return self._add_and_norm(state, self._dense(inner, f"{name}.output.dense"), f"{name}.output")
 
     def _dense(self, state: str, *names: str) -> str:
-        op = self._graph.op
-        whole, scales = quantize(np.concatenate([self._weight(name) for name in names]).T, 0, _WEIGHT_STEPS)
-        levels, scale, zero = self._graph.ops("DynamicQuantizeLinear", 3, state)
-        product = op("Mul", self._graph.floats(op("MatMulInteger", levels, whole, zero)), op("Mul", scale, scales[0]))
-        return op("Add", product, np.concatenate([self._weight(name, "bias") for name in names]))
+        product = self._graph.product(state, np.concatenate([self._weight(name) for name in names]).T)
+        return self._graph.op("Add", product, np.concatenate([self._weight(name, "bias") for name in names]))
 
     def _add_and_norm(self, state: str, change: str, name: str) -> str:
         op, norm, epsilon = self._graph.op, f"{name}.LayerNorm", self._config["layer_norm_eps"]

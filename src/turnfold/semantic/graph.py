@@ -14,6 +14,8 @@ with require("semantic"):
 
 _OPSET = 20
 _IR_VERSION = 9
+# Seven bits: on processors without VNNI, products of full int8 weights overflow.
+PRODUCT_STEPS = 63
 
 Signature = Mapping[str, tuple[type[np.generic], list[int | str]]]
 
@@ -48,6 +50,13 @@ class Graph:
         pieces = [quantize(table[start : start + 8192], axis=1) for start in range(0, len(table), 8192)]
         whole, scales = (self.op("Gather", np.concatenate(part), ids) for part in zip(*pieces, strict=True))
         return self.op("Mul", self.floats(whole), scales)
+
+    def product(self, value: str, matrix: NDArray[Any]) -> str:
+        """`value @ matrix`, in integers."""
+        whole, scales = quantize(matrix, 0, PRODUCT_STEPS)
+        levels, scale, zero = self.ops("DynamicQuantizeLinear", 3, value)
+        sums = self.floats(self.op("MatMulInteger", levels, whole, zero))
+        return self.op("Mul", sums, self.op("Mul", scale, scales[0]))
 
     def export(self, name: str, value: str) -> None:
         self._graph.node.append(helper.make_node("Identity", [value], [name]))
