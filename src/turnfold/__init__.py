@@ -8,11 +8,13 @@ from turnfold.policy import Policy
 from turnfold.records import Fact, Passage, Report, View
 
 if TYPE_CHECKING:
+    from turnfold.pipeline.recall_tool import recall_tool
     from turnfold.pipeline.stateless import compress
 
 # Loaded on first use, so that `import turnfold` stays light.
 _HOMES = {
     "compress": "turnfold.pipeline.stateless",
+    "recall_tool": "turnfold.pipeline.recall_tool",
 }
 
 __all__ = [
@@ -26,6 +28,7 @@ __all__ = [
     "TurnfoldError",
     "View",
     "compress",
+    "recall_tool",
 ]
 
 

@@ -32,4 +32,7 @@ LABELS = {
     "declined": "declined",
     "promised": "to do",
     "replaced": "replaced",
+    "other_session": "earlier session",
+    "tool_call": "call to {}",
+    "tool_result": "result of {}",
 }

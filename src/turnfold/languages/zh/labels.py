@@ -32,4 +32,7 @@ LABELS = {
     "declined": "未采纳",
     "promised": "待办",
     "replaced": "已被更正",
+    "other_session": "更早的会话",
+    "tool_call": "调用{}",
+    "tool_result": "{}的结果",
 }

@@ -1,0 +1,171 @@
+"""The candidates for a question, and the signals by which they are ranked."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from turnfold.recall.index import ASSISTANT, CALL, RESULT, USER, Index, column, rarity
+from turnfold.recall.matches import Floats, Hits, Numbers, hits_of, table_of, weighted_terms
+from turnfold.recall.pieces import Trait
+from turnfold.recall.question import Question
+
+Signals = dict[str, NDArray[np.generic]]
+
+_CANDIDATES = 480
+_SEEDS = 4
+_LINKS_PER_SEED = 6
+_REPORTED_WITHIN_DAYS = 8
+_MARGIN = 2
+"""Empty columns on both sides of the table of parts, so that every part has neighbours."""
+
+
+class Candidates:
+    """A cheap score picks the candidates from the first `pieces`; the signals are computed for those alone."""
+
+    def __init__(self, index: Index, question: Question, pieces: int, meaning: Floats | None = None) -> None:
+        self._index, self._question, self._limit, self._meaning = index, question, pieces, meaning
+        self._part_of = column(index.part)[:pieces].astype(np.intp)
+        self._parts = int(self._part_of[-1]) + 1
+        weights = weighted_terms(index, question, pieces)
+        self._terms = list(weights)
+        self._weight = np.array(list(weights.values()), np.float32)
+        self._weight /= np.sqrt(self._weight @ self._weight) or 1
+        self._hits = hits_of(index, self._terms, pieces, loosely=True)
+        hit_parts = self._part_of[self._hits.piece]
+        self._in_part = table_of(self._hits, len(weights), hit_parts + _MARGIN, self._parts + 2 * _MARGIN)
+        self._part_score = self._weight @ self._in_part
+        self._sitting_score = self._sitting_scores(hit_parts)
+        self._named = np.isin(column(index.speaker)[: self._parts], question.speakers) if question.speakers else None
+        self._dated = self._nearness_in_time() if question.days else None
+        rough = self._rough_scores()
+        self.pieces = _best(rough, _CANDIDATES)
+        self._follow_links(rough)
+
+    def signals(self) -> Signals:
+        pieces, index = self.pieces, self._index
+        part = self._part_of[pieces]
+        found = self._table_at(self._hits, len(self._terms), pieces)
+        signals = self._overlap(found, part) | self._second_hop(found) | self._sentence(part)
+        signals["sitting"] = self._sitting_score[column(index.sitting)[part]]
+        if self._named is not None:
+            signals["named speaker"] = self._named[part]
+        if self._dated is not None:
+            signals["named time"] = self._dated[part]
+        if (meaning := self._meaning) is not None:
+            starts = column(index.pieces_before)[: self._parts]
+            best = np.maximum.reduceat(meaning, starts)
+            signals["meaning"], signals["part's meaning"] = meaning[pieces], best[part]
+            signals["previous meaning"] = best[np.maximum(part - 1, 0)]
+        return signals
+
+    def _sitting_scores(self, hit_parts: Numbers) -> Floats:
+        sitting = column(self._index.sitting)
+        rows, width = len(self._terms), int(sitting[self._parts - 1]) + 1
+        uses = np.bincount(self._hits.row * width + sitting[hit_parts], self._hits.closeness**2, rows * width)
+        return self._weight @ (uses / (uses + 1)).astype(np.float32).reshape(rows, width)
+
+    def _nearness_in_time(self) -> Floats:
+        """1 inside a named span, and less for some days after it, since people tell of things a little later."""
+        day = column(self._index.day)[: self._parts]
+        near = np.zeros(self._parts, np.float32)
+        for first, last in self._question.days:
+            late = np.clip(1 - (day - last) / _REPORTED_WITHIN_DAYS, 0, 1)
+            near = np.maximum(near, np.where(day >= first, late, 0.4 * (day >= first - 2)).astype(np.float32))
+        return near
+
+    def _rough_scores(self) -> Floats:
+        score, index = self._part_score, self._index
+        own, before, after = (score[_MARGIN + shift :][: self._parts] for shift in (0, -1, 1))
+        context = own + 0.5 * before + 0.3 * after + self._sitting_score[column(index.sitting)[: self._parts]]
+        if self._dated is not None:
+            context += self._dated
+        if self._named is not None:
+            context += 0.6 * self._named
+        elif "assistant" not in self._question.wants:
+            context *= np.where(column(index.voice)[: self._parts] == USER, 1, 0.6)
+        rough: Floats = context[self._part_of]
+        np.add.at(rough, self._hits.piece, self._weight[self._hits.row] * self._hits.closeness**2)
+        return rough if self._meaning is None else rough + 3 * self._meaning
+
+    def _follow_links(self, rough: Floats) -> None:
+        """The best hits name things that the question does not. What else is said of those may be the answer."""
+        index, limit = self._index, self._limit
+        self._seeds = self.pieces[np.argsort(-rough[self.pieces], kind="stable")[:_SEEDS]]
+        rows: dict[str, int] = {}
+        self._link_weight = np.zeros((len(self._seeds), _SEEDS * _LINKS_PER_SEED), np.float32)
+        for at, seed in enumerate(self._seeds.tolist()):
+            uses = {term: index.frequency(term, limit) for term in index.terms(seed)}
+            links = [term for term, count in uses.items() if count > 1 and term not in self._question.weights]
+            for term in sorted(links, key=uses.__getitem__)[:_LINKS_PER_SEED]:
+                self._link_weight[at, rows.setdefault(term, len(rows))] = rarity(uses[term], limit) / rarity(1, limit)
+        self._links = hits_of(index, list(rows), limit)
+        linked = self._links.piece
+        pull = self._link_weight.sum(axis=0)[self._links.row] * (0.2 + rough[linked])
+        self.pieces = np.union1d(self.pieces, linked[_best(pull, _CANDIDATES // 8)])
+
+    def _table_at(self, hits: Hits, rows: int, pieces: Numbers) -> Floats:
+        place = np.full(self._limit, len(pieces), np.intp)
+        place[pieces] = np.arange(len(pieces))
+        return table_of(hits, rows, place[hits.piece], len(pieces) + 1)[:, :-1]
+
+    def _overlap(self, found: Floats, part: Numbers) -> Signals:
+        index, weight, score = self._index, self._weight, self._part_score
+        at, exact = part + _MARGIN, found == 1
+        in_part, in_previous = self._in_part.take(at, axis=1), self._in_part.take(at - 1, axis=1)
+        nearby = np.maximum(np.maximum(in_part, in_previous), self._in_part.take(at + 1, axis=1))
+        first = column(index.pieces_before)[part]
+        follows_question = (column(index.traits)[np.maximum(first - 1, 0)] >> Trait.QUESTION & 1) * (part > 0)
+        own = weight @ found
+        return {
+            "terms": weight @ exact,
+            "related terms": own - weight @ exact,
+            "adjacent terms": (weight[1:] + weight[:-1]) @ (exact[1:] & exact[:-1]),
+            "rest of part": score[at] - own,
+            "rest of exchange": weight @ nearby - score[at],
+            "previous part": score[at - 1],
+            "question before": score[at - 1] * follows_question,
+            "next part": score[at + 1],
+            "two parts before": score[at - 2],
+            "two parts after": score[at + 2],
+        }
+
+    def _second_hop(self, found: Floats) -> Signals:
+        seeds = np.searchsorted(self.pieces, self._seeds)
+        shared = self._link_weight @ self._table_at(self._links, self._link_weight.shape[1], self.pieces)
+        shared[np.arange(len(seeds)), seeds] = 0
+        link = np.minimum(shared, 1) * (self._weight @ found[:, seeds])[:, None]
+        lacking = (self._weight[:, None] * (1 - found[:, seeds])).T @ found
+        return {"link": link.max(axis=0), "link that completes": (link * lacking).max(axis=0)}
+
+    def _sentence(self, part: Numbers) -> Signals:
+        index, pieces, wants = self._index, self.pieces, self._question.wants
+        traits, voice, starts = column(index.traits)[pieces], column(index.voice)[part], column(index.pieces_before)
+        bits = traits >> np.arange(len(Trait))[:, None] & 1
+        signals: Signals = {trait.name.lower(): bits[trait] for trait in Trait}
+        signals |= {
+            "size": np.log1p(np.minimum(column(index.size)[pieces], 12)),
+            "part's size": np.log(np.clip(starts[part + 1] - starts[part], 4, 40) / 4),
+            "opens part": starts[part] == pieces,
+            "early in sitting": 1 / (1 + column(index.place)[part] / 3),
+            "recency": part / self._parts,
+            "call": voice == CALL,
+            "result": voice == RESULT,
+        }
+        if "assistant" in wants:
+            signals["assistant, as asked"] = voice == ASSISTANT
+        elif self._named is None:
+            signals["user, as asked" if "user" in wants else "user"] = voice == USER
+        for want, trait in (("when", Trait.TIME), ("amount", Trait.NUMBER), ("name", Trait.NAME)):
+            if want in wants:
+                signals[f"{trait.name.lower()}, as asked"] = bits[trait]
+        return signals
+
+
+def _best(scores: Floats, most: int) -> Numbers:
+    """The places of the highest positive scores, in order. Ties go to the newest, on any machine."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) <= most:
+        return places
+    kept = scores[places]
+    least = np.partition(kept, -most)[-most]
+    above = places[kept > least]
+    return np.sort(np.concatenate([above, places[kept == least][len(above) - most :]]))
