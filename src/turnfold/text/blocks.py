@@ -16,6 +16,7 @@ _BLOCK = re.compile(rf"(?:({_any_label('memory')})|{_any_label('aside')})\n(.*?)
 _IMITATION = re.compile(
     rf"{_any_label('memory', 'aside', 'end')}|\[\s?(?:{_any_label(*_HEADINGS)})\s?\]|[【】]", re.IGNORECASE
 )
+_HANDLE = re.compile(r"\*[\w@.-]{0,80}#([a-z0-9]{8})")
 _DISARM = str.maketrans("[]【】", "()〔〕")
 
 
@@ -30,6 +31,11 @@ def quote(text: str) -> str:
 def heading(key: str, language: Language) -> str:
     labels = LABELS[language]
     return labels["heading"].format(labels[key])
+
+
+def audit_line(key: str, text: str, language: Language, *origin: str) -> str:
+    """One item with its origin. A masked value's handle gets a column of its own, to join on."""
+    return " | ".join([heading(key, language) + text.replace(" | ", " / "), *_HANDLE.findall(text)[:1], *origin])
 
 
 def memory_block(body: str, turn: int, language: Language) -> str:
@@ -48,3 +54,12 @@ def split_blocks(text: str) -> tuple[str, str]:
     while block := _BLOCK.match(text, at):
         carried, at = block[2] if block[1] else carried, block.end()
     return carried, text[at:]
+
+
+def split_heading(line: str) -> tuple[str, str]:
+    """The key of the heading that a line of memory opens with, if it has one, and the rest of the line."""
+    for language in LABELS:
+        for key in _HEADINGS:
+            if line.startswith(title := heading(key, language)):
+                return key, line[len(title) :]
+    return "", line

@@ -9,6 +9,7 @@ from turnfold.view.sources import Sources
 from turnfold.view.window import Surroundings
 
 _KNOWN_SHARE = 0.3
+_SENTENCES_A_ROOM = 6
 _RECENT_MESSAGES = 60
 
 
@@ -16,7 +17,11 @@ def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) ->
     """Pins and rules, word for word, and those that found no room."""
     rules = [fact for fact in around.known if fact.kind == "rule"] + sources.talk.rules(focus)
     pinned, lost_pins = _listed("pinned", around.pins, room, focus)
-    ruled, lost_rules = _listed("rules", [rule.text for rule in rules], room - cost(pinned, focus), focus)
+    # A rule's whole sentence is safer than its clauses, where there is room for it.
+    texts = [rule.text for rule in rules]
+    if sum(map(len, texts)) > room // _SENTENCES_A_ROOM:
+        texts = [rule.value for rule in rules]
+    ruled, lost_rules = _listed("rules", texts, room - cost(pinned, focus), focus)
     return lines(pinned, ruled), (*lost_pins, *lost_rules)
 
 

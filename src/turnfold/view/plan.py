@@ -176,7 +176,7 @@ class Planner:
         if not strength and not window.memory:
             return window, newest
         focus = self._focus(window.upto)
-        note = self.sources.talk.override_note(focus.tail[-1], focus, window.memory) if window.memory else ""
+        note = lines(*self.sources.talk.notes(focus.tail[-1], focus, window.memory)) if window.memory else ""
         recalled, passages = "", window.recalled[:0]
         room = min(room, self.shares.recall(strength))
         if findings and room >= _WORTH_RECALLING:

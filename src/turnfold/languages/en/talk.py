@@ -1,0 +1,60 @@
+"""English words for recognition."""
+
+from turnfold.languages.talk import TalkWords
+
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    "|nov(?:ember)?|dec(?:ember)?"
+)
+_NUMBER = (
+    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|(?:a )?dozen|half"
+)
+
+WORDS = TalkWords(
+    function_words="""
+        a an the and or but so of to in on at for with by from as is am are was were be been being it its it's this
+        that that's these those i i'm i'd i'll i've me my mine we we're we'll us our you you're your he him his she her
+        they them their do does did have has had will would can could shall should may might must just really very also
+        too please thanks thank there here what when where which who how why about if then than some any all one ok okay
+        yes yeah no not don't oh well sure like want need get got make let let's actually instead now sorry wait change
+        changed update updated switch go up out into help look looking find
+    """,
+    disposable="""
+        a an the is am are be been has have had i i'm i'd i've it it's that that's there please just really very also
+        some me you your you're would like want need can could which and so well
+    """,
+    qualifiers="""
+        not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
+        wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under
+        over least most max maximum minimum before after within
+    """,
+    negating_prefixes=(),
+    links="from to in at on for by with per",
+    joiners=", and or /",
+    ordinals=(r"\b(?:first|former|1st)\b", r"\b(?:second|2nd)\b", r"\b(?:third|3rd)\b", r"\b(?:last|latter)\b"),
+    date=(
+        rf"\b(?:{_MONTH}|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tue|wed|thu|fri|today|tomorrow|yesterday"
+        r"|(?:next|this|last) (?:week|month|year|weekend)|\d{1,2}(?:st|nd|rd|th)$|\d{4}-\d\d-\d\d|\d{1,2}/\d{1,2})\b"
+    ),
+    time=r"\d:\d\d|\d ?[ap]\.?m\b|\b(?:o.?clock|noon|midnight|morning|afternoon|evening|tonight|night|half past)\b",
+    money=r"[$£€]|\b(?:dollars?|bucks|pounds|quid|euros?|usd|eur|gbp|grand)\b",
+    number=rf"\d[\d.,]*k?|\b(?:{_NUMBER})\b",
+    rule_cue=(
+        r"\b(?:never|always|must|mustn't|don'?t|do not|from now on|going forward|at most|at least|no more than"
+        r"|only|avoid|under no|not allowed|no longer|make sure|every time|whenever|exceed|allergic|can'?t|cannot|limit"
+        r"|maximum|max|stop|without|has to|have to|needs to|nothing|no)\b"
+    ),
+    change_cue=(
+        r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam)\w{0,4}\b"
+        r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|sorry|wrong|mistake|typo|rather|now|new|no|not|wait)\b"
+    ),
+    addition_cue=r"\b(?:also|too|another|as well|add|plus|other|second|extra|both)\b",
+    about_self=(
+        r"\bmy (?!order|ticket|booking|reservation|case|refund|package|parcel|code|password|request)\w|\bcall me\b"
+        r"|\bi(?:'m| am)(?! (?:\w+ing|not sure|interested|ready|done|here|sorry|good|fine)\b)"
+        r"|\bi(?:'ve| have)? (?:live|work|prefer|love|like|hate|speak|study|own|use|drive|moved|was born|usually|have a)\b"
+    ),
+    reference=r"\b(?:it|its|he|him|his|she|her|they|them|their|there|(?:this|that|these|those|the same)(?: (\w+))?)\b",
+    type_nouns={"money": "price cost amount fee quote", "date": "date day", "time": "time slot", "phone": "number"},
+)

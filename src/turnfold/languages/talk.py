@@ -1,0 +1,43 @@
+"""The shape of one language's words for recognition, and all languages' words together."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TalkWords:
+    """Word lists are separated by spaces; patterns ignore case."""
+
+    function_words: str
+    """They say nothing of what a clause is about."""
+    disposable: str
+    """The tersest form of a clause reads the same without them."""
+    qualifiers: str
+    """Negations, limits and conditions: a clause that loses one says something else."""
+    negating_prefixes: tuple[str, ...]
+    links: str
+    """They tell what the value after them is for."""
+    joiners: str
+    """They stand between the members of a list."""
+    ordinals: tuple[str, ...]
+    """Patterns for choosing the first, second, third and last of several offers."""
+    date: str
+    time: str
+    money: str
+    number: str
+    rule_cue: str
+    change_cue: str
+    addition_cue: str
+    about_self: str
+    reference: str
+    """Its group, if it matches one, is the noun after a demonstrative."""
+    type_nouns: dict[str, str]
+    """For each type of value, the nouns that point to one."""
+
+
+def words_of(*lists: str) -> frozenset[str]:
+    return frozenset(" ".join(lists).split())
+
+
+def pattern_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.IGNORECASE)

@@ -1,0 +1,218 @@
+"""Decides which earlier value a new one replaces, if any. training/tagger/linker.py learns the weights."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from math import log1p
+
+import numpy as np
+
+from turnfold.memory.talk.items import Item, Ledger, Value
+from turnfold.recognize import lexicon
+from turnfold.recognize.tagger import Floats, weights
+from turnfold.recognize.values import MEASURES, normal
+
+_SURE = 0.5
+"""Below this chance both values stay, in order: a guess could take a true fact away."""
+_ECHO_REACH = 60
+
+
+@cache
+def _linker() -> dict[str, Floats]:
+    with files("turnfold").joinpath("data/linker.npz").open("rb") as file:
+        return dict(np.load(file))
+
+
+def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
+    for at in item.values:
+        new = ledger.values[at]
+        if new.replaced_by is not None or repeats_replaced(ledger, new, item):
+            continue
+        if not (olds := candidates(ledger, at, said)):
+            continue
+        net = _linker()
+        hidden = np.maximum(describe_pairs(ledger, new, olds, said) @ net["hidden"] + net["hidden_bias"], 0)
+        odds = np.exp(np.minimum(hidden @ net["out"] + net["out_bias"], 30))
+        if odds.max() / (1 + odds.sum()) > _SURE:
+            replace(ledger, olds[int(odds.argmax())], at)
+
+
+def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
+    """The current values that the one at `at` might replace, newest first, each spelling once."""
+    new = ledger.values[at]
+    item = ledger.items[new.item]
+    if item.kind in ("ask", "no", "feel", "drop", "fail") and item.clause.fixes < 0.3:
+        return []
+    about = ledger.terms_of(item)
+    signals_change = item.clause.fixes > (0.05 if item.by_user else 0.2)
+    if not signals_change and not (new.key or (item.by_user and about and item.kind != "want")):
+        return []
+    if signals_change:
+        about = about.union(*(other.clause.terms for other in said))
+    places = {
+        place
+        for term in about
+        for other in ledger.items_by_term.get(term, [])[-4:]
+        for place in _values_about(ledger, other)
+        if signals_change or ledger.values[place].span.type == new.span.type
+    }
+    if signals_change:
+        places.update(range(max(at - 10, 0), at), ledger.values_by_type[new.span.type][-8:])
+        places.update(
+            place
+            for other in said
+            for span in other.clause.spans
+            for place in ledger.values_by_normal[span.normal][-3:]
+        )
+    olds: dict[str, Value] = {}
+    for place in sorted(places, reverse=True):
+        old = ledger.values[place]
+        if place < said[0].values.start and old.replaced_by is None and old.span.normal != new.span.normal:
+            # The user's own mention says most about what a value is for.
+            if old.span.normal not in olds or ledger.items[old.item].by_user:
+                olds[old.span.normal] = old
+    return list(olds.values())[:24]
+
+
+def _values_about(ledger: Ledger, at: int) -> range:
+    """An item's values; for a question, those of its answer."""
+    item = ledger.items[at]
+    if item.kind == "ask":
+        item = next((other for other in ledger.items[at + 1 : at + 6] if other.question == at), item)
+    return item.values
+
+
+def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequence[Item]) -> Floats:
+    item = ledger.items[new.item]
+    clause, text, span = item.clause, item.message.text[:2000], new.span
+    spoken, about = normal(text), ledger.terms_of(item)
+    around = about.union(*(other.clause.terms for other in said))
+    before = "".join(clause.words[: span.start]).lower()
+    own = [
+        clause.fixes,
+        max(other.clause.fixes for other in said),
+        clause.matters,
+        item.by_user,
+        *(item.kind == kind for kind in ("fact", "want", "rule", "offer", "done")),
+        bool(lexicon.CHANGE_CUE.search(before)),
+        bool(lexicon.CHANGE_CUE.search(clause.sentence or clause.text)),
+        bool(lexicon.ADDITION_CUE.search(clause.sentence or clause.text)),
+        any(word.strip().lower() in lexicon.QUALIFIERS for word in clause.words[max(span.start - 2, 0) : span.start]),
+        ledger.values[ledger.values_by_normal[span.normal][0]].item < said[0].id,
+        span is clause.spans[-1],
+        len(clause.spans) > 1,
+        bool(about),
+        bool(new.key),
+        span.type == "text",
+        len(olds) == 1,
+    ]
+    items = [ledger.items[old.item] for old in olds]
+    alike = _cosines(span.vectors, [old.span.vectors for old in olds])
+    same_subject = _cosines(clause.vectors, [other.clause.vectors for other in items])
+    names_it = _cosines(clause.vectors, [old.span.vectors for old in olds])
+    same_type = [old.span.type == span.type for old in olds]
+    shared = [len(around & ledger.terms_of(other)) for other in items]
+    best_shared = max((count for count, same in zip(shared, same_type, strict=True) if same), default=0)
+    rows = []
+    for at, (old, other) in enumerate(zip(olds, items, strict=True)):
+        theirs, turns = ledger.terms_of(other), item.message.turn - other.message.turn
+        key, old_key = normal(new.key), normal(old.key)
+        rows.append(
+            [
+                *own,
+                same_type[at],
+                same_type[at] and span.type != "text",
+                not same_type[at] and span.type in MEASURES and old.span.type in MEASURES,
+                bool(span.unit) and span.unit == old.span.unit,
+                bool(span.unit and old.span.unit) and span.unit != old.span.unit,
+                bool(key) and key == old_key,
+                bool(key and old_key) and (key in old_key or old_key in key),
+                bool(key and old_key) and key != old_key,
+                min(len(about & theirs), 3) / 3,
+                min(shared[at], 3) / 3,
+                bool(shared[at]) and shared[at] == best_shared,
+                shared[at] < best_shared,
+                bool(about) and about <= theirs,
+                bool(about) and about == theirs,
+                bool(about - theirs) and bool(theirs - about),
+                bool(around & other.clause.value_terms),
+                bool(clause.value_terms & other.clause.value_terms) and len(clause.spans) > 1,
+                old.span.normal in spoken and old.span.normal not in span.normal,
+                span.normal in old.span.normal or old.span.normal in span.normal,
+                _overlap(span.normal, old.span.normal),
+                min(len(span.normal), len(old.span.normal)) / max(len(span.normal), len(old.span.normal)),
+                span.text[0].isupper() == old.span.text[0].isupper(),
+                alike[at],
+                alike[at] - max(alike),
+                same_subject[at],
+                same_subject[at] - max(same_subject),
+                names_it[at],
+                names_it[at] - max(names_it),
+                # Talk of other things in between says little about what is meant, so distance is capped.
+                log1p(min(turns, 8)) / 2,
+                log1p(at) / 3,
+                same_type[at] and not any(same_type[:at]),
+                same_type[at] and sum(same_type) == 1,
+                other.topic == item.topic,
+                other.by_user,
+                other.clause.matters,
+                *(other.kind == kind for kind in ("want", "rule", "offer", "done", "fix", "ask")),
+            ]
+        )
+    return np.array(rows, np.float32)
+
+
+def replace(ledger: Ledger, old: Value, by: int) -> None:
+    """Retire `old` with its echoes, and let the new value take over what was known of it."""
+    new, source = ledger.values[by], ledger.items[old.item]
+    item = ledger.items[new.item]
+    for place in ledger.values_by_normal[old.span.normal][-_ECHO_REACH:]:
+        echo = ledger.values[place]
+        if echo.replaced_by is None and (echo is old or _is_echo(ledger, echo, old, item)):
+            ledger.journal.set(echo, "replaced_by", by)
+    new.key = new.key or old.key
+    new.replaces = old.item
+    item.personal |= source.personal and item.by_user
+    if item.kind != "want" and source.kind != "rule":
+        item.topic = source.topic
+        ledger.journal.set(ledger, "current_topic", source.topic)
+
+
+def _is_echo(ledger: Ledger, echo: Value, old: Value, fix: Item) -> bool:
+    item, source = ledger.items[echo.item], ledger.items[old.item]
+    if item.message is fix.message:
+        return True
+    if not item.by_user and 0 <= item.message.turn - source.message.turn <= 1:
+        return not (echo.key and old.key and old.span.type == "number" and echo.key != old.key)
+    same_subject = bool(ledger.terms_of(item) & ledger.terms_of(source))
+    if item.by_user and source.by_user:
+        return same_subject and ledger.terms_of(item) <= ledger.terms_of(source) | fix.clause.terms
+    return same_subject or item.topic == source.topic
+
+
+def repeats_replaced(ledger: Ledger, value: Value, item: Item) -> bool:
+    """ "Moved from Thursday to Friday" does not bring Thursday back. Only the user can do that."""
+    if item.by_user:
+        return False
+    earlier = (ledger.values[at] for at in reversed(ledger.values_by_normal[value.span.normal][-8:]))
+    last = next((other for other in earlier if other.item < item.id), None)
+    if last is None or last.replaced_by is None:
+        return False
+    if item.message.turn - ledger.items[ledger.values[last.replaced_by].item].message.turn > 1:
+        return False
+    value.replaced_by = last.replaced_by
+    return True
+
+
+def _cosines(rows: Sequence[int], others: Sequence[Sequence[int]]) -> list[float]:
+    """Sums of whole numbers are exact, so these are the same on every machine."""
+    vectors = weights()["vectors"]
+    starts = np.cumsum([0, *(len(other) + 1 for other in others[:-1])])
+    sums = np.add.reduceat(vectors[[row for other in others for row in (0, *other)]], starts).astype(np.float64)
+    own = vectors[list(rows)].sum(axis=0, dtype=np.float64)
+    cosines: list[float] = (sums @ own / np.sqrt((sums * sums).sum(axis=1) * (own @ own) + 1)).tolist()
+    return cosines
+
+
+def _overlap(one: str, other: str) -> float:
+    return len(set(one) & set(other)) / len(set(one) | set(other))

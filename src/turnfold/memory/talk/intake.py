@@ -1,0 +1,124 @@
+"""Takes messages into the ledger."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from zlib import crc32
+
+from turnfold.memory.talk import corrections, exchange, topics
+from turnfold.memory.talk.carried import take_carried
+from turnfold.memory.talk.items import Item, Ledger
+from turnfold.messages import Message
+from turnfold.policy import Policy, Rule
+from turnfold.recognize.clauses import Clause, read
+from turnfold.recognize.speech import own_words
+from turnfold.recognize.words import Utterance, Word, split
+
+_SWITCHES: dict[str, Rule] = {
+    "want": "intents",
+    "fact": "state",
+    "offer": "offers",
+    "done": "actions",
+    "fail": "actions",
+    "will": "actions",
+    "feel": "feelings",
+}
+_CHUNK = 256
+"""Messages read at a time, which bounds the memory that a cold start takes."""
+_LASTING = 0.7
+_SHORT_REPLY = 12
+
+
+class Intake:
+    def __init__(self, ledger: Ledger, policy: Policy) -> None:
+        self._ledger, self._policy = ledger, policy
+        self._marks: list[int] = []
+        """For each message, where the journal stood before it."""
+        self.spoken: list[Message] = []
+        self.instructions: list[Message] = []
+        """System messages in the middle of the log."""
+
+    def truncate(self, length: int) -> None:
+        if length < len(self._marks):
+            self._ledger.journal.rewind(self._marks[length])
+            del self._marks[length:]
+
+    def extend(self, messages: Sequence[Message]) -> None:
+        journal = self._ledger.journal
+        for start in range(0, len(messages), _CHUNK):
+            chunk = messages[start : start + _CHUNK]
+            utterances = self._utterances(chunk)
+            readings = dict(zip(utterances, read(list(utterances.values()), self._policy), strict=True))
+            for message in chunk:
+                self._marks.append(journal.mark())
+                if message.carried and not message.index:
+                    take_carried(self._ledger, message, self._policy)
+                if message.role == "system" and message.text:
+                    journal.append(self.instructions, message)
+                if message.index in readings:
+                    self._take(message, readings[message.index])
+                    journal.append(self.spoken, message)
+
+    def _utterances(self, messages: Sequence[Message]) -> dict[int, Utterance]:
+        utterances: dict[int, Utterance] = {}
+        previous = _words(self.spoken[-1]) if self.spoken else []
+        for message in messages:
+            # What the assistant says beside a call is about that call, and is remembered with it.
+            if message.role in ("user", "assistant") and not message.calls and (words := _words(message)):
+                utterances[message.index] = Utterance(words, message.role == "user", previous)
+                previous = words
+        return utterances
+
+    def _take(self, message: Message, clauses: list[Clause]) -> None:
+        ledger, policy, by_user = self._ledger, self._policy, message.role == "user"
+        if policy.off:
+            clauses = [clause for clause in clauses if _SWITCHES.get(clause.kind) not in policy.off]
+        label = self._label(message) if by_user and policy.intents and policy.uses("intents") else ""
+        if label and clauses and not any(clause.kind == "want" for clause in clauses):
+            best = max(clauses, key=lambda clause: (clause.kind != "rule", clause.matters))
+            clauses = [replace(c, kind="want", matters=1.0) if c is best and c.kind != "rule" else c for c in clauses]
+        if not clauses:
+            return
+        before = self._items_before(message, by_user)
+        ledger.journal.file(ledger.messages_by_text, (mark := _fingerprint(message)), message.index)
+        said = [ledger.add(message, by_user, clause) for clause in clauses]
+        if label and (want := next((item for item in said if item.kind == "want"), None)):
+            want.label = label
+        exchange.bind_answers(ledger, said, before)
+        if not by_user:
+            exchange.mark_options(ledger, said)
+        elif policy.uses("offers"):
+            exchange.settle_offers(ledger, said, before, message.text)
+        topics.place(ledger, said)
+        for item in said:
+            item.personal, item.fingerprint = topics.is_personal(item, said), mark
+            if item.values and policy.uses("corrections"):
+                corrections.link(ledger, item, said)
+            topics.settle(ledger, item)
+            if by_user and item.clause.matters > _LASTING and (item.values or item.personal or item.kind == "want"):
+                ledger.journal.append(ledger.personal if item.personal else ledger.lasting, item.id)
+
+    def _items_before(self, message: Message, by_user: bool) -> list[Item]:
+        """What the other speaker has just said."""
+        if not self.spoken or (self.spoken[-1].role == "user") == by_user:
+            return []
+        return [item for item in self._ledger.items[-40:] if item.message is self.spoken[-1]]
+
+    def _label(self, message: Message) -> str:
+        from turnfold.intents import load_classifier
+
+        previous = next((other.text for other in reversed(self.spoken[-4:]) if other.role == "user"), None)
+        prediction = load_classifier(str(self._policy.intents)).predict(message.text, previous)
+        return prediction.label if prediction.confident else ""
+
+
+def _fingerprint(message: Message) -> str:
+    """Equal for the repeats of a heartbeat, even if each carries its own time. Short replies have none."""
+    text = message.text
+    if len(text) < _SHORT_REPLY:
+        return ""
+    return str(crc32(re.sub(r"\d[\d:.T-]{4,}", "", text[:500]).encode()))
+
+
+def _words(message: Message) -> list[Word]:
+    return split(own_words(message.text, message.role == "user"))

@@ -1,0 +1,133 @@
+"""The ledger's entries, and the journal that lets any change to them be taken back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from turnfold.messages import Message
+from turnfold.recognize.clauses import Clause, Span
+from turnfold.recognize.tagger import Kind
+
+
+@dataclass(slots=True)
+class Value:
+    span: Span
+    item: int
+    key: str = ""
+    """What it is the value of: from its own clause, the question that it answers, or the value that it replaced."""
+    replaced_by: int | None = None
+    replaces: int | None = None
+    """The item that held the value that this one replaced."""
+    is_option: bool = False
+    """One of a list, which nobody has picked."""
+
+
+@dataclass(slots=True)
+class Item:
+    """A clause that matters."""
+
+    id: int
+    message: Message
+    by_user: bool
+    clause: Clause
+    kind: Kind
+    values: range
+    """Its values' places in the ledger."""
+    topic: int = -1
+    question: int | None = None
+    """The item that it answers."""
+    status: str = ""
+    """A want is done, failed or withdrawn; a rule withdrawn; an offer accepted or declined."""
+    settled_by: int | None = None
+    """The item that gave a want or a rule its status."""
+    withdraws: int | None = None
+    label: str = ""
+    fingerprint: str = ""
+    personal: bool = False
+    carried: bool = False
+    """It comes from an earlier memory block, so it is terse already."""
+
+
+@dataclass(slots=True)
+class Topic:
+    want: int | None
+    answered: bool = False
+    """The assistant has given information or made an offer, and has left nothing pending."""
+    section: str = ""
+    """The heading that a carried line stood under."""
+
+
+class Journal:
+    """Makes changes, and remembers how to undo them."""
+
+    def __init__(self) -> None:
+        self._undo: list[Any] = []
+
+    def mark(self) -> int:
+        return len(self._undo)
+
+    def append(self, entries: list[Any], entry: Any) -> None:
+        entries.append(entry)
+        self._undo.append(entries)
+
+    def file(self, index: dict[str, list[int]], key: str, entry: int) -> None:
+        self.append(index.setdefault(key, []), entry)
+
+    def set(self, target: object, name: str, value: Any) -> None:
+        self._undo.append((target, name, getattr(target, name)))
+        setattr(target, name, value)
+
+    def rewind(self, mark: int) -> None:
+        while len(self._undo) > mark:
+            change = self._undo.pop()
+            if isinstance(change, list):
+                change.pop()
+            else:
+                setattr(*change)
+
+
+class Ledger:
+    """Everything that was said and mattered, in order, with the indexes that find it again."""
+
+    def __init__(self) -> None:
+        self.journal = Journal()
+        self.items: list[Item] = []
+        self.values: list[Value] = []
+        self.topics: list[Topic] = [Topic(None)]
+        self.current_topic = 0
+        self.rules: list[int] = []
+        self.lasting: list[int] = []
+        """The items that stay candidates for memory long after their turn."""
+        self.personal: list[int] = []
+        self.items_by_term: dict[str, list[int]] = {}
+        self.values_by_normal: dict[str, list[int]] = {}
+        self.values_by_type: dict[str, list[int]] = {}
+        self.messages_by_text: dict[str, list[int]] = {}
+
+    def values_of(self, item: Item) -> list[Value]:
+        return self.values[item.values.start : item.values.stop]
+
+    def terms_of(self, item: Item) -> frozenset[str]:
+        """A short answer is about whatever its question was about."""
+        if item.question is None:
+            return item.clause.terms
+        return item.clause.terms | self.items[item.question].clause.terms
+
+    def latest(self, value: Value) -> Value:
+        while value.replaced_by is not None:
+            value = self.values[value.replaced_by]
+        return value
+
+    def add(self, message: Message, by_user: bool, clause: Clause, *, carried: bool = False) -> Item:
+        journal, first = self.journal, len(self.values)
+        values = range(first, first + len(clause.spans))
+        item = Item(len(self.items), message, by_user, clause, clause.kind, values, carried=carried)
+        journal.append(self.items, item)
+        for at, span in zip(values, clause.spans, strict=True):
+            journal.append(self.values, Value(span, item.id, span.attribute))
+            journal.file(self.values_by_normal, span.normal, at)
+            journal.file(self.values_by_type, span.type, at)
+        for term in clause.terms | clause.value_terms:
+            journal.file(self.items_by_term, term, item.id)
+        if item.kind == "rule":
+            journal.append(self.rules, item.id)
+        return item

@@ -1,0 +1,110 @@
+"""Lays chosen items out as lines: one topic a line in the compact style, one item a line in the audit style."""
+
+from collections.abc import Collection, Mapping
+from itertools import groupby
+
+from turnfold.memory.focus import Focus
+from turnfold.memory.talk.facts import ACTION_STATUS, key_of
+from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.wording import BARE, TERSE, subject_of, wording
+from turnfold.text.blocks import audit_line, heading, quote
+
+_ABOUT_THE_USER = -1
+
+
+def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], focus: Focus) -> str:
+    """An item's words, with what a reader needs to place them: the question that they answer, and their status."""
+    if not (text := quote(wording(ledger, item, length, omitted)).replace("→", "->" if not item.carried else "→")):
+        return ""
+    labels = focus.labels
+    if lead := quote(_lead(ledger, item)):
+        text = f"{lead}{labels['colon'] if item.values else labels['asked']}{text}"
+    if item.label:
+        text += f" #{quote(item.label)}"
+    if item.kind == "want" and (status := _status(ledger, item)):
+        text += labels["bracket"].format(labels[status])
+    return text
+
+
+def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
+    items = sorted((ledger.items[at] for at in phrases), key=lambda item: (_line_of(item), item.id))
+    lines, last_section, last_date = [], "", ""
+    for line, group in groupby(items, key=_line_of):
+        members = list(group)
+        topic = ledger.topics[max(line, 0)]
+        section = "state" if line < 0 else topic.section or ("intents" if topic.want in phrases else "state")
+        text, previous = heading(section, focus.language) if section != last_section else "", None
+        is_talk = section in ("intents", "state", "known")
+        for item in members:
+            text += _joint(previous, item, focus) if is_talk else ""
+            if (date := item.message.date) != last_date and date and not item.carried:
+                text, last_date = f"{text}{date} ", date
+            text += _prefix(previous, item, focus) + phrases[item.id]
+            previous = item
+        lines.append(text)
+        last_section = section
+    return "\n".join(lines)
+
+
+def audit(ledger: Ledger, item: Item, focus: Focus) -> str:
+    labels, message = focus.labels, item.message
+    when = message.date or labels["turn"].format(message.turn)
+    source = labels["user" if item.by_user else "assistant"]
+    text = phrase(ledger, item, TERSE, (), focus)
+    if item.kind in ACTION_STATUS:
+        return audit_line("actions", f"{text} → {labels[ACTION_STATUS[item.kind]]}", focus.language, when)
+    if item.kind in ("want", "drop"):
+        return audit_line("intents", text, focus.language, when, source)
+    values = [value for value in ledger.values_of(item) if value.replaced_by is None]
+    offer = labels["bracket"].format(labels[item.status or "offered"]) if item.kind == "offer" else ""
+    if len(values) == 1 and not item.carried and not item.clause.is_qualified:
+        text = f"{quote(key_of(ledger, values[0], labels))}{labels['colon']}{quote(values[0].span.text)}"
+    return audit_line("state", text + offer, focus.language, when, source)
+
+
+def _lead(ledger: Ledger, item: Item) -> str:
+    """For words that mean nothing alone: what was asked, or what the corrected value was the value of."""
+    clause = item.clause
+    if clause.attributes or item.carried:
+        return ""
+    value = next((value for value in ledger.values_of(item) if value.replaced_by is None), None)
+    if value and value.replaces is not None:
+        source = ledger.items[value.replaces]
+        return "" if clause.terms & ledger.terms_of(source) else key_of(ledger, value)
+    if item.question is None or (item.kind not in ("yes", "no") and len(clause.terms) > 1):
+        return ""
+    question = ledger.items[item.question]
+    if clause.terms & question.clause.terms:
+        return ""
+    if value:
+        return value.key or subject_of(ledger, question)
+    return wording(ledger, question, BARE)
+
+
+def _status(ledger: Ledger, want: Item) -> str:
+    """A request that was answered but not reported done has no label: it may have been a mere enquiry."""
+    if want.status:
+        return want.status
+    return "" if ledger.topics[want.topic].answered or want.carried else "open"
+
+
+def _line_of(item: Item) -> int:
+    return _ABOUT_THE_USER if item.personal and item.question is None else item.topic
+
+
+def _joint(previous: Item | None, item: Item, focus: Focus) -> str:
+    """The user speaks first and after each separator; the assistant after an arrow."""
+    if previous and previous.by_user == item.by_user:
+        return focus.labels["comma"]
+    if item.by_user:
+        return focus.labels["separator"] if previous else ""
+    return focus.labels["arrow"] if previous else focus.labels["arrow"].lstrip()
+
+
+def _prefix(previous: Item | None, item: Item, focus: Focus) -> str:
+    """Offers and promises are marked, so that neither reads as something done."""
+    if previous and (previous.kind, previous.status, previous.by_user) == (item.kind, item.status, item.by_user):
+        return ""
+    if item.kind == "offer" or (item.kind == "will" and not item.by_user):
+        return focus.labels[item.status or ("offered" if item.kind == "offer" else "promised")] + focus.labels["space"]
+    return ""

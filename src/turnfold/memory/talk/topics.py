@@ -1,0 +1,151 @@
+"""Groups items under the request that they belong to, and tracks how each request ends."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from turnfold.memory.talk.items import Item, Ledger, Topic
+from turnfold.recognize import lexicon
+
+_QUIET_TURNS = 4
+_NEW_SITTING = timedelta(hours=6)
+_LOOK_BACK = 400
+"""In items. Further back, a shared word is more often chance than a return to the subject."""
+_COMMON = 3
+"""A word that occurs in more topics than this tells none of them apart."""
+_SURE = 0.5
+
+
+def place(ledger: Ledger, said: Sequence[Item]) -> None:
+    """Give each of one message's items its topic."""
+    has_want = any(item.kind == "want" for item in said)
+    if not has_want and _after_a_pause(ledger, said[0]):
+        _open(ledger, None)
+    leading: list[Item] = []
+    wanted = False
+    for item in said:
+        if item.kind == "want":
+            # A second clause that names nothing new goes on with the same request.
+            previous = ledger.items[item.id - 1]
+            if not (wanted and previous.kind == "want" and previous.clause.terms >= item.clause.terms):
+                _open(ledger, item.id)
+            wanted = True
+        elif has_want and not wanted and item.kind in ("fact", "feel") and item.question is None:
+            leading.append(item)
+            continue
+        elif not wanted and item.kind != "rule":
+            ledger.journal.set(ledger, "current_topic", _topic_for(ledger, item))
+        for member in (*leading, item) if wanted else (item,):
+            _join(ledger, member)
+        leading = [] if wanted else leading
+
+
+def settle(ledger: Ledger, item: Item) -> None:
+    """Let a report or a withdrawal set the status of what it is about. Where that is unclear, nothing is set."""
+    if item.clause.matters < _SURE:
+        return
+    if item.kind == "drop":
+        if target := _withdrawn(ledger, item):
+            _set_status(ledger, target, "withdrawn", item)
+            item.withdraws = target.id
+            item.topic = target.topic
+        return
+    want = ledger.topics[item.topic].want
+    if want is None or item.kind not in ("done", "fail") or ledger.items[want].status == "withdrawn":
+        return
+    request = ledger.items[want]
+    shares_words = bool(_words(request) & _words(item))
+    if shares_words or (not item.clause.spans and _answers_directly(ledger, item)):
+        _set_status(ledger, request, "done" if item.kind == "done" else "failed", item)
+
+
+def is_personal(item: Item, said: Sequence[Item]) -> bool:
+    if not item.by_user or item.kind not in ("fact", "fix") or not lexicon.ABOUT_SELF.search(item.clause.text):
+        return False
+    return bool(item.values) or (len(item.clause.terms) > 0 and not any(other.kind == "want" for other in said))
+
+
+def _answers_directly(ledger: Ledger, report: Item) -> bool:
+    """A bare "done" that follows the user's yes, with no other request raised beside this one."""
+    want = ledger.items[ledger.topics[report.topic].want or 0]
+    neighbours = ledger.topics[max(report.topic - 1, 0) : report.topic + 2]
+    siblings = [
+        topic for topic in neighbours if topic.want is not None and ledger.items[topic.want].message is want.message
+    ]
+    return len(siblings) == 1 and report.topic == len(ledger.topics) - 1 and len(report.clause.terms) <= 3
+
+
+def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
+    words = _words(drop)
+    wants = [topic.want for topic in ledger.topics[-30:] if topic.want is not None]
+    rules = ledger.rules[-200:] if drop.by_user else []
+    open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
+    scored = [
+        (len(words & own) / min(len(words), len(own)), item.id) for item in open_ones if words & (own := _words(item))
+    ]
+    if scored:
+        share, best = max(scored)
+        return ledger.items[best] if share >= _SURE else None
+    want = ledger.topics[drop.topic].want
+    is_bare = drop.by_user and not words
+    return (
+        ledger.items[want]
+        if is_bare and want is not None and drop.message.turn - ledger.items[want].message.turn <= 3
+        else None
+    )
+
+
+def _words(item: Item) -> frozenset[str]:
+    return item.clause.terms | item.clause.value_terms
+
+
+def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:
+    ledger.journal.set(target, "status", status)
+    ledger.journal.set(target, "settled_by", cause.id)
+
+
+def _topic_for(ledger: Ledger, item: Item) -> int:
+    """Stay with the current topic unless the item's words clearly belong to another."""
+    if item.question is not None:
+        return ledger.items[item.question].topic
+    scores: dict[int, float] = {}
+    for term in sorted(_words(item)):
+        earlier = [ledger.items[at] for at in ledger.items_by_term.get(term, [])[-12:] if at > item.id - _LOOK_BACK]
+        weights: dict[int, float] = {}
+        for other in earlier:
+            if other.id < item.id and other.kind != "rule" and other.topic >= 0:
+                weights[other.topic] = max(weights.get(other.topic, 0), 1.0 if other.kind == "want" else 0.5)
+        if len(weights) <= _COMMON:
+            for topic, weight in weights.items():
+                scores[topic] = scores.get(topic, 0) + weight / len(weights)
+    best = max(scores, key=lambda topic: (scores[topic], topic), default=ledger.current_topic)
+    moves = item.kind in ("done", "fail", "drop", "fix", "will") or (
+        item.by_user and item.kind == "fact" and not item.clause.follows
+    )
+    siblings = _raised_together(ledger, best, ledger.current_topic)
+    lead = scores.get(best, 0) - 2 * scores.get(ledger.current_topic, 0)
+    return best if lead >= (0.5 if siblings else 1 if moves else 2) else ledger.current_topic
+
+
+def _raised_together(ledger: Ledger, one: int, other: int) -> bool:
+    first, second = ledger.topics[one].want, ledger.topics[other].want
+    return first is not None and second is not None and ledger.items[first].message is ledger.items[second].message
+
+
+def _after_a_pause(ledger: Ledger, item: Item) -> bool:
+    if not item.id:
+        return False
+    now, before = item.message, ledger.items[item.id - 1].message
+    return now.turn - before.turn > _QUIET_TURNS or bool(
+        now.time and before.time and now.time - before.time > _NEW_SITTING
+    )
+
+
+def _open(ledger: Ledger, want: int | None) -> None:
+    ledger.journal.append(ledger.topics, Topic(want))
+    ledger.journal.set(ledger, "current_topic", len(ledger.topics) - 1)
+
+
+def _join(ledger: Ledger, item: Item) -> None:
+    item.topic = ledger.current_topic
+    if not item.by_user and item.kind != "ask" and item.clause.matters >= _SURE:
+        ledger.journal.set(ledger.topics[item.topic], "answered", item.kind != "will")

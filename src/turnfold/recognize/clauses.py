@@ -1,0 +1,254 @@
+"""Turns messages into the clauses that matter, each with its kind and its values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from turnfold.policy import Policy
+from turnfold.recognize import lexicon
+from turnfold.recognize.tagger import ATTRIBUTE, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Floats, Kind, tag
+from turnfold.recognize.values import normal, typed
+from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
+
+_BATCH_WORDS = 1500
+"""Larger batches fall out of the processor's cache."""
+_WORTH_A_LOOK = 0.12
+_RULE, _FIX, _DROP, _WANT = (KINDS.index(kind) for kind in ("rule", "fix", "drop", "want"))
+_USER_KINDS = np.array([kind not in ("offer", "done", "fail") for kind in KINDS], np.float32)
+_ASSISTANT_KINDS = np.array([kind not in ("want", "rule", "yes", "no", "feel") for kind in KINDS], np.float32)
+# A lost rule costs more than a needless one, so rules are taken on less evidence than anything else.
+_SURE_RULE, _CUED_RULE = 0.3, 0.06
+_LONGEST_SENTENCE = 70
+_ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
+_BRACKETS = {"(": ")", "（": "）", "《": "》"}
+
+
+@dataclass(slots=True)
+class Span:
+    """A value, as a range of its clause's words."""
+
+    start: int
+    end: int
+    text: str
+    normal: str
+    type: str
+    unit: str = ""
+    attribute: str = ""
+    vectors: tuple[int, ...] = ()
+
+
+@dataclass(slots=True)
+class Clause:
+    words: tuple[str, ...]
+    roles: bytes
+    kind: Kind
+    matters: float
+    fixes: float
+    """The chance that it corrects something."""
+    spans: list[Span]
+    terms: frozenset[str]
+    """What it is about, apart from its values."""
+    value_terms: frozenset[str]
+    vectors: tuple[int, ...]
+    sentence: str
+    """The whole sentence around a user's clause."""
+    stop: str
+    """The punctuation after it."""
+    follows: bool
+    """Nothing was skipped between it and the clause before."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.words).strip()
+
+    @property
+    def is_qualified(self) -> bool:
+        """A negation, limit or condition stands outside its values."""
+        outside = (word for word, role in zip(self.words, self.roles, strict=True) if role < VALUE)
+        return any(lexicon.qualifies(word.strip().lower()) for word in outside)
+
+    @property
+    def attributes(self) -> list[str]:
+        return ["".join(self.words[run.start() : run.end()]).strip() for run in _ATTRIBUTE_RUN.finditer(self.roles)]
+
+
+def read(utterances: Sequence[Utterance], policy: Policy) -> list[list[Clause]]:
+    """The clauses of each utterance. None may be empty of words."""
+    readings: list[list[Clause]] = []
+    start = size = 0
+    for end, utterance in enumerate(utterances, 1):
+        size += len(utterance.words) + GAP
+        if size >= _BATCH_WORDS or end == len(utterances):
+            readings += _read_batch(utterances[start:end], policy)
+            start, size = end, 0
+    return readings
+
+
+def read_whole(words: Sequence[Word], by_user: bool, policy: Policy) -> Clause:
+    """Text that is known to matter, as one clause."""
+    utterance = Utterance(words, by_user, ())
+    reader = _Reader(utterance, bytearray(_likeliest(tag(batch([utterance])).roles)[GAP:-GAP]), policy)
+    return reader.clause_at(0, len(words), "fact", 0.9, 0, "".join(reader.texts), follows=False)
+
+
+def _likeliest(roles: Floats) -> bytes:
+    other = np.where(roles[:, SKIP] > 0.5, SKIP, np.where(roles[:, ATTRIBUTE] > 0.35, ATTRIBUTE, KEEP))
+    value = np.where(roles[:, VALUE] > roles[:, MORE_VALUE], VALUE, MORE_VALUE)
+    return np.where(roles[:, VALUE] + roles[:, MORE_VALUE] > 0.45, value, other).astype(np.uint8).tobytes()
+
+
+def _read_batch(utterances: Sequence[Utterance], policy: Policy) -> Iterator[list[Clause]]:
+    places = batch(utterances)
+    tags = tag(places)
+    roles = _likeliest(tags.roles)
+    starts, matters = places.clause_starts.tolist(), tags.matters.tolist()
+    clause, offset = 1, GAP
+    for utterance in utterances:
+        first, end = clause, offset + len(utterance.words)
+        while starts[clause] < end:
+            clause += 1
+        bounds = [start - offset for start in starts[first : clause + 1]]
+        kinds = tags.kinds[first:clause] * (_USER_KINDS if utterance.by_user else _ASSISTANT_KINDS)
+        reader = _Reader(utterance, bytearray(roles[offset:end]), policy)
+        yield reader.clauses(bounds, matters[first:clause], kinds.tolist())
+        clause, offset = clause + 1, end + GAP
+
+
+class _Reader:
+    """Decides, for one utterance, between what the tagger proposes and what strict patterns say."""
+
+    def __init__(self, utterance: Utterance, roles: bytearray, policy: Policy) -> None:
+        self.words, self.by_user, self.roles, self.policy = utterance.words, utterance.by_user, roles, policy
+        self.texts = [word.text for word in self.words]
+        self.own_types = self._own_types() if policy.types else {}
+
+    def clauses(self, bounds: list[int], matters: list[float], kinds: list[list[float]]) -> list[Clause]:
+        found: list[Clause] = []
+        last_end, opened = -1, None
+        for at, (start, end) in enumerate(pairwise(bounds)):
+            first = at if opened is None else opened
+            if end < len(self.words) and max(matters[first : at + 2]) > _WORTH_A_LOOK and self._runs_on(end):
+                opened = first
+                continue
+            opened, start = None, bounds[first]
+            best = max(range(first, at + 1), key=matters.__getitem__)
+            if clause := self._clause(start, end, matters[best], kinds[best], follows=last_end == start):
+                found.append(clause)
+                last_end = end
+        return found
+
+    def _runs_on(self, end: int) -> bool:
+        """The stop before `end` is inside a value, as in "Portland, OR"."""
+        return self.roles[end] == MORE_VALUE == self.roles[end - 1] and self.words[end - 1].key != "\n"
+
+    def _clause(self, start: int, end: int, matters: float, kinds: list[float], *, follows: bool) -> Clause | None:
+        if any(word.strict for word in self.words[start:end]):
+            matters = max(matters, 0.7 if self.by_user else 0.4)
+        if self.own_types and any(start <= at < end for at in self.own_types):
+            matters = 1.0
+        if matters < _CUED_RULE and not (self.by_user and self.policy.rule_patterns):
+            return None
+        sentence = self._sentence(start, end) if self.by_user else ""
+        kind = KINDS[kinds.index(max(kinds))]
+        if self.by_user and self._is_rule(start, end, sentence, matters, kinds):
+            kind, matters = "rule", max(matters, 0.5)
+        elif matters < _WORTH_A_LOOK:
+            return None
+        elif kind == "rule":
+            kind = "fact"
+        elif kind in ("fact", "ask", "yes", "no") and kinds[_WANT] > 0.45:
+            kind = "want"
+        return self.clause_at(start, end, kind, matters, kinds[_FIX], sentence, follows=follows)
+
+    def clause_at(
+        self, start: int, end: int, kind: Kind, matters: float, fixes: float, sentence: str, *, follows: bool
+    ) -> Clause:
+        words, last = self.words, end
+        while end - start > 1 and words[end - 1].ends_clause:
+            end -= 1
+        for at in range(start, end):
+            if words[at].strict:
+                self.roles[at] = max(self.roles[at], VALUE)
+        spans = self._spans(start, end)
+        texts, roles = tuple(self.texts[start:end]), bytes(self.roles[start:end])
+        about = [word for word, role in zip(words[start:end], roles, strict=True) if word.term and role < VALUE]
+        named = (word.term for word, role in zip(words[start:end], roles, strict=True) if word.term and role >= VALUE)
+        terms, value_terms = frozenset(word.term for word in about), frozenset(named)
+        stop = "".join(self.texts[end:last]) + (" " if last < len(words) and self.texts[last][0] == " " else "")
+        vectors = _vectors(about)
+        return Clause(texts, roles, kind, matters, fixes, spans, terms, value_terms, vectors, sentence, stop, follows)
+
+    def _is_rule(self, start: int, end: int, sentence: str, matters: float, kinds: list[float]) -> bool:
+        if not self.policy.uses("standing_rules"):
+            return False
+        if any(re.search(pattern, sentence) for pattern in self.policy.rule_patterns):
+            return True
+        chance = matters * kinds[_RULE]
+        if chance < _CUED_RULE or max(kinds[_DROP], kinds[_FIX]) > max(kinds[_RULE], 0.5):
+            return False
+        return chance > _SURE_RULE or bool(lexicon.RULE_CUE.search("".join(self.texts[start:end])))
+
+    def _sentence(self, start: int, end: int) -> str:
+        words, left, right = self.words, start, end
+        while left and words[left - 1].key not in SENTENCE_ENDS and right - left <= _LONGEST_SENTENCE:
+            left -= 1
+        while right < len(words) and words[right - 1].key not in SENTENCE_ENDS and right - left <= _LONGEST_SENTENCE:
+            right += 1
+        if right - left > _LONGEST_SENTENCE:
+            left, right = start, end
+        return "".join(self.texts[left:right]).strip()
+
+    def _spans(self, start: int, end: int) -> list[Span]:
+        roles, spans, at, attribute = self.roles, [], start, ""
+        while at < end:
+            if roles[at] >= VALUE and (self.words[at].ends_clause or self.words[at].key in _BRACKETS.values()):
+                roles[at] = KEEP
+            if roles[at] < VALUE:
+                if roles[at] == ATTRIBUTE:
+                    attribute = (attribute if at > start and roles[at - 1] == ATTRIBUTE else "") + self.texts[at]
+                at += 1
+                continue
+            stop = self._value_end(at, end)
+            roles[at:stop] = bytes([VALUE, *[MORE_VALUE] * (stop - at - 1)])
+            text = "".join(self.texts[at:stop]).strip()
+            own = next((self.own_types[i] for i in range(at, stop) if i in self.own_types), "")
+            kind, unit = (own, "") if own else typed(text)
+            vectors = _vectors(self.words[at:stop])
+            spans.append(
+                Span(at - start, stop - start, text, normal(text), kind, unit, own or attribute.strip(), vectors)
+            )
+            at, attribute = stop, ""
+        if attribute and spans and not spans[-1].attribute:
+            spans[-1].attribute = attribute.strip()
+        return spans
+
+    def _value_end(self, start: int, limit: int) -> int:
+        """A bracket that a value opens, it also closes."""
+        end = start + 1
+        while end < limit and self.roles[end] == MORE_VALUE:
+            end += 1
+        keys = [word.key for word in self.words[start : min(limit, end + 10)]]
+        for opening, closing in _BRACKETS.items():
+            inside = keys[: end - start]
+            if inside.count(opening) > inside.count(closing) and closing in keys[end - start :]:
+                end = start + keys.index(closing, end - start) + 1
+        return end
+
+    def _own_types(self) -> dict[int, str]:
+        """Mark the words that match the user's own types."""
+        text, ends = "".join(self.texts), list(accumulate(map(len, self.texts)))
+        names: dict[int, str] = {}
+        for name, pattern in self.policy.types:
+            for found in re.finditer(pattern, text):
+                first, last = np.searchsorted(ends, [found.start() + 1, found.end()]).tolist()
+                if found[0]:
+                    self.roles[first : last + 1] = bytes([VALUE, *[MORE_VALUE] * (last - first)])
+                    names[first] = name
+        return names
+
+
+def _vectors(words: Sequence[Word]) -> tuple[int, ...]:
+    return tuple(word.vector for word in words if word.vector)

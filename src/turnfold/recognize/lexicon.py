@@ -1,0 +1,28 @@
+"""Both languages' words for recognition, merged: a sentence may mix them."""
+
+from turnfold.languages.en.talk import WORDS as EN
+from turnfold.languages.talk import pattern_of, words_of
+from turnfold.languages.zh.talk import WORDS as ZH
+
+FUNCTION_WORDS = words_of(EN.function_words, ZH.function_words)
+DISPOSABLE = words_of(EN.disposable, ZH.disposable)
+QUALIFIERS = words_of(EN.qualifiers, ZH.qualifiers)
+LINKS = words_of(EN.links, ZH.links)
+JOINERS = words_of(EN.joiners, ZH.joiners)
+
+ORDINALS = [pattern_of(*pair) for pair in zip(EN.ordinals, ZH.ordinals, strict=True)]
+DATE = pattern_of(EN.date, ZH.date)
+TIME = pattern_of(EN.time, ZH.time)
+MONEY = pattern_of(EN.money, ZH.money)
+NUMBER = pattern_of(EN.number, ZH.number)
+RULE_CUE = pattern_of(EN.rule_cue, ZH.rule_cue)
+CHANGE_CUE = pattern_of(EN.change_cue, ZH.change_cue)
+ADDITION_CUE = pattern_of(EN.addition_cue, ZH.addition_cue)
+ABOUT_SELF = pattern_of(EN.about_self, ZH.about_self)
+REFERENCE = pattern_of(EN.reference, ZH.reference)
+TYPE_NOUNS = {noun: kind for words in (EN, ZH) for kind, nouns in words.type_nouns.items() for noun in nouns.split()}
+_NEGATING_PREFIXES = EN.negating_prefixes + ZH.negating_prefixes
+
+
+def qualifies(key: str) -> bool:
+    return key in QUALIFIERS or key.startswith(_NEGATING_PREFIXES)

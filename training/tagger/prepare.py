@@ -1,0 +1,99 @@
+"""Turns all marked messages into arrays for train.py.
+
+python training/tagger/prepare.py DATA WORK
+"""
+
+import sys
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from pathlib import Path
+from random import Random
+from zlib import crc32
+
+import numpy as np
+from marks import Dialogue, Marked, own_dialogues
+from public import crosswoz, sgd
+
+from turnfold.recognize.tagger import ATTRIBUTE, KEEP, KINDS, MORE_VALUE, SKIP, VALUE
+from turnfold.recognize.words import GAP, Utterance, Word, batch, clause_starts, split
+
+UNKNOWN = -1
+_NOT_A_VALUE = 1 << SKIP | 1 << KEEP | 1 << ATTRIBUTE
+
+
+def held_out(dialogue: Dialogue) -> bool:
+    """Each of our conversations has a domain of its own, so this keeps whole domains out of training."""
+    return crc32(dialogue.name.encode()) % 10 == 0
+
+
+def half(dialogue: Dialogue) -> int:
+    """The linker needs two taggers, each blind to one half of the conversations."""
+    return crc32(dialogue.name.encode()) // 10 % 2
+
+
+def word_labels(message: Marked, words: list[Word]) -> tuple[list[int], list[set[str]]]:
+    """For each word, a bit mask of the roles that it may have, and the kinds of the marks over it."""
+    roles, kinds, last_value = [], [], None
+    for word, end in zip(words, accumulate(len(word.text) for word in words), strict=True):
+        start = end - len(word.key)
+        value = next((span for span in message.values if span[0] < end and start < span[1]), None)
+        kinds.append({kind for left, right, kind in message.marks if left < end and start < right})
+        if value:
+            roles.append(1 << (MORE_VALUE if value == last_value else VALUE))
+        elif any(left < end and start < right for left, right in message.attributes):
+            roles.append(1 << ATTRIBUTE)
+        else:
+            roles.append(_NOT_A_VALUE if message.partial else 1 << (KEEP if kinds[-1] else SKIP))
+        last_value = value
+    return roles, kinds
+
+
+def labels(message: Marked, words: list[Word]) -> tuple[list[int], list[list[int]]]:
+    """Word roles (0 where the clause does not matter), and each clause's [matters, *kinds]."""
+    roles, kinds = word_labels(message, words)
+    spans, clauses = list(pairwise([*clause_starts(words), len(words)])), []
+    found = [set().union(*kinds[start:end]) for start, end in spans]
+    longest = max(range(len(spans)), key=lambda at: spans[at][1] - spans[at][0])
+    for kind in message.unplaced:
+        # Agreement opens a message, and any other act is usually in its longest clause.
+        found[0 if kind in ("yes", "no") else longest].add(kind)
+    for (start, end), own in zip(spans, found, strict=True):
+        if not own:
+            roles[start:end] = [0] * (end - start)
+            clauses.append([UNKNOWN if message.unplaced else 0, *[UNKNOWN] * len(KINDS)])
+        else:
+            unsure = message.unplaced | ({"rule", "want", "will"} if message.partial else set())
+            clauses.append([1, *(1 if kind in own else UNKNOWN if kind in unsure else 0 for kind in KINDS)])
+    return roles, clauses
+
+
+def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
+    """Each message with the gap after it."""
+    previous: list[Word] = []
+    for message in dialogue.messages:
+        if not (words := split(message.text)):
+            continue
+        rows, starts = batch([Utterance(words, message.by_user, previous)])
+        roles, clauses = labels(message, words)
+        opens_clause = np.zeros(len(rows), bool)
+        opens_clause[starts] = True
+        clauses.append([UNKNOWN] * (1 + len(KINDS)))
+        yield rows[GAP:], opens_clause[GAP:], np.array(roles + [0] * GAP, np.int8), np.array(clauses, np.int8)
+        previous = words
+
+
+def main(data: Path, work: Path) -> None:
+    groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
+    for dialogue in (*own_dialogues(), *sgd(data), *crosswoz(data, Random(0))):
+        name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
+        groups.setdefault(name, []).extend(examples(dialogue))
+    arrays = {"vectors": np.load(work / "vectors.npy")}
+    for name, group in groups.items():
+        for part, columns in zip(("rows", "opens", "roles", "clauses"), zip(*group, strict=True), strict=True):
+            arrays[f"{name}.{part}"] = np.concatenate(columns)
+        arrays[f"{name}.sizes"] = np.array([(len(rows), len(clauses)) for rows, _, _, clauses in group])
+    np.savez_compressed(work / "examples.npz", **arrays)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:3]))
