@@ -32,10 +32,10 @@ def train(
     examples = read_examples(data, encoding)
     with _progress() as progress:
         trained = training.train(examples, out, encoder, progress)
-    typer.echo(f"Saved {out}: {trained.labels} labels, {trained.estimate.total} examples, {trained.size / 1e6:.1f} MB.")
+    _say(f"Saved {out}: {trained.labels} labels, {trained.estimate.total} examples, {trained.size / 1e6:.1f} MB.")
     if trained.dropped:
-        typer.echo(f"{trained.dropped} examples of the commonest labels were over the size limit and are not used.")
-    typer.echo(f"Estimated by leaving out each example in turn:\n{trained.estimate}")
+        _say(f"{trained.dropped} examples of the commonest labels were over the size limit and are not used.")
+    _say(f"Estimated by leaving out each example in turn:\n{trained.estimate}")
 
 
 @app.command()
@@ -52,11 +52,11 @@ def test(folder: Folder, data: Data, encoding: Encoding = None) -> None:
             outcomes.append((label, prediction.label, prediction.confident))
             progress("Classifying", done, len(examples))
     score, known = Score.of(outcomes), set(map(label_key, classifier.labels))
-    typer.echo(score)
+    _say(str(score))
     for (label, guess), count in score.confusions.most_common(5):
-        typer.echo(f"{label} taken for {guess}: {count}")
+        _say(f"{label} taken for {guess}: {count}")
     if unknown := sorted({label for _, label in examples if label_key(label) not in known}):
-        typer.echo(f"labels that the model lacks, counted as wrong: {', '.join(unknown)}")
+        _say(f"labels that the model lacks, counted as wrong: {', '.join(unknown)}")
 
 
 @app.command()
@@ -73,7 +73,12 @@ def predict(folder: Folder) -> None:
             raise InputError(f"line {number} of the input is not UTF-8 text") from error
         top = [candidate._asdict() for candidate in prediction.top]
         answer = {"label": prediction.label, "confident": prediction.confident, "top": top}
-        typer.echo(json.dumps(answer, ensure_ascii=False).encode())
+        _say(json.dumps(answer, ensure_ascii=False))
+
+
+def _say(line: str) -> None:
+    """In UTF-8, since the locale may have no way to write a label."""
+    typer.echo(line.encode(errors="replace"))
 
 
 @contextmanager

@@ -31,9 +31,10 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
+_CUES = "|".join([_any_of(en.REFUSALS + en.CONTRASTS + zh.REFUSALS), en.REFUSAL_PATTERN, zh.REFUSAL_PATTERN])
 _FILLERS = rf"(?:\s*{_any_of(en.FILLERS + zh.FILLERS)})"
 _REFUSAL = _compile(
-    rf"{_any_of(zh.LOOKALIKES)}|(?P<cue>{_any_of(en.REFUSALS + en.CONTRASTS + zh.REFUSALS)})"
+    rf"{_any_of(zh.LOOKALIKES)}|(?P<cue>{_CUES})"
     rf"(?!(?: really| even)? {_any_of(en.NOT_REFUSED)}){_FILLERS}*+\s*(?=(?P<head>[{HAN}]{{1,2}}|\w{{1,30}})?)"
 )
 _CLAUSE_END = _compile(
@@ -78,7 +79,7 @@ def describe(name: str, texts: Sequence[str]) -> Label:
 
 
 def references(case: Case, ranking: Ranking) -> Ranking:
-    """ "Cancel it": the previous message chooses among the candidates, but cannot bring in its own intent."""
+    """In "cancel it", the previous message chooses among the candidates, but cannot bring in its own intent."""
     if not (case.previous and _REFERENCE.search(case.text)):
         return ranking
     together = case.score(f"{case.previous[-300:]} {case.text}")
@@ -87,7 +88,7 @@ def references(case: Case, ranking: Ranking) -> Ranking:
 
 
 def negation(case: Case, ranking: Ranking) -> Ranking:
-    """ "Don't cancel": a label must rest on the rest of the text, unless its own examples refuse the same thing."""
+    """Beside "don't cancel", a label needs the rest of the text, unless its own examples refuse the same thing."""
     heads, rest = _refusals(case.text)
     suspects = [label for label in ranking.scores if heads and heads.isdisjoint(label.refused)]
     if not suspects:
@@ -103,7 +104,7 @@ def negation(case: Case, ranking: Ranking) -> Ranking:
 
 
 def time_words(case: Case, ranking: Ranking) -> Ranking:
-    """ "Yesterday's trip": a label about the future gives way, if one about the past is in the running."""
+    """For "yesterday's trip", a label about the future gives way, if one about the past is in the running."""
     time = _time_of(case.text)
     if time is None or all(label.time != time for label in ranking.scores):
         return ranking

@@ -16,17 +16,21 @@ from turnfold.extras import require
 from turnfold.semantic.graph import Graph
 
 with require("semantic"):
+    from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
 
 def convert(folder: Path, vocabulary: Sequence[int] | None = None) -> bytes:
     """The model in `folder` as ONNX. With `vocabulary`, it knows those token ids alone, renumbered from zero."""
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    kind = config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute")
-    if kind != ("bert", "gelu", "absolute"):
-        raise InputError(f"{folder}: only plain BERT weights can be converted; export this model to model.onnx")
-    weights = {name.removeprefix("bert."): value for name, value in load_file(folder / "model.safetensors").items()}
-    return _Bert(config, weights).write(vocabulary)
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        kind = config["model_type"], config["hidden_act"], config.get("position_embedding_type", "absolute")
+        if kind != ("bert", "gelu", "absolute"):
+            raise ValueError(f"its configuration says {', '.join(kind)}")
+        weights = load_file(folder / "model.safetensors")
+        return _Bert(config, {name.removeprefix("bert."): value for name, value in weights.items()}).write(vocabulary)
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise InputError(f"{folder} is not a plain BERT model, so it cannot be converted: {error!r}") from error
 
 
 class _Bert:

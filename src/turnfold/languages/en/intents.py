@@ -4,7 +4,10 @@
 REFUSALS = (
     "do not", "don't", "dont", "no need", "no longer", "never mind", "rather not", "not asking", "not looking",
     "not trying", "decided not", "didn't want", "did not want", "didn't mean",
+    "did not mean", "didn't ask", "did not ask",
 )  # fmt: skip
+# "Never cancel" is an order; "never arrived" is a complaint.
+REFUSAL_PATTERN = r"(?:^|(?<=[,.;!?] )|(?<=please ))never(?= (?!\w+ed\b|got\b|came\b|had\b))"
 # These refuse what follows, and ask for what came before.
 CONTRASTS = ("instead of", "rather than")
 # "I don't know how to cancel" refuses nothing.
