@@ -22,3 +22,7 @@ class BudgetError(TurnfoldError, ValueError):
 
 class MissingExtraError(TurnfoldError, ImportError):
     """An optional dependency is not installed."""
+
+
+class StoreError(TurnfoldError):
+    """A store cannot be opened, reached or written. Nothing of the failed call was acknowledged."""

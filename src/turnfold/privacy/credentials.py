@@ -1,0 +1,66 @@
+"""Finds passwords and keys. They are not masked but struck out, since nothing may bring them back."""
+
+import re
+
+from turnfold.privacy.cues import any_word
+from turnfold.privacy.detect import find
+
+STRUCK = "[secret]"
+
+_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^-]*+(?:-----END [A-Z ]{0,30}-----)?"
+    r"|(?<![\w-])(?:(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|pypi|whsec)[_-](?=[\w-]{0,80}\d)[\w-]{8,}+"
+    r"|(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}+|AIza[\w-]{30,}+|eyJ[\w-]{8,}+\.[\w.-]{8,}+"
+    r"|(?=[A-Za-z0-9]{0,40}[a-z]\d)(?=[A-Za-z0-9]{0,40}[A-Z])[A-Za-z0-9]{32,}+)"
+    r"|(?<=[Bb]earer )[\w.~+/=-]{8,}+|(?<=://)[^\s/:@]{0,64}:[^\s/@]{1,128}(?=@)",
+    re.ASCII,
+)
+_NAMED = re.compile(any_word("SECRET"))
+_CAMEL_END = re.compile(r"[a-z](?=Password|Secret|Token)|_")
+_CLAUSE_END = re.compile(r"[。；！？\n]|[.!?;](?=\s|$)|\", ?\"|$")
+_HAS_VALUE = re.compile(r"[:=：是为成]|\b(?:is|was|to|be|it's)\b|[\d\"'`“「]|\A\W{0,3}[!-~]+\W*\Z|[a-z][A-Z]")
+_STANDS_BEFORE = re.compile(r"[!-~]+(?= (?:is|as) (?:my|the|our) (?:\w+ )?\Z| ?是我?的?\w{0,4}\Z)")
+_REACH = 200
+
+
+def names_secret(text: str) -> bool:
+    """Whether the text speaks of a password or a key, so that an answer to it may be one."""
+    return bool(_NAMED.search(_spaced(text)))
+
+
+def strike_secrets(text: str) -> str:
+    """A password may be any words at all, so the rest of the sentence that introduces one goes with it."""
+    text = _KEY.sub(STRUCK, text)
+    pieces, at = [], 0
+    for name in _NAMED.finditer(_spaced(text)):
+        if name.start() < at:
+            continue
+        if before := _STANDS_BEFORE.search(text, max(at, name.start() - 60), name.start()):
+            pieces += [text[at : before.start()], STRUCK]
+            at = before.end()
+        # The value may stand on the line after its label.
+        start = (
+            name.end() + len(gap[0])
+            if (gap := re.match(r"[:：]?\s*\n", text[name.end() : name.end() + 8]))
+            else name.end()
+        )
+        stop = _CLAUSE_END.search(text, start, start + _REACH)
+        end = stop.start() if stop else start
+        if _HAS_VALUE.search(text[name.end() : end]):
+            pieces += [text[at : name.end()], " ", STRUCK]
+            at = end
+    return "".join([*pieces, text[at:]])
+
+
+def for_log(text: str) -> str:
+    """The text as it may be logged: no secrets, and the kind of each personal value in its place."""
+    text, pieces, at = strike_secrets(text), [], 0
+    for finding in find(text):
+        pieces += [text[at : finding.start], f"[{finding.kind}]"]
+        at = finding.end
+    return "".join([*pieces, text[at:]])
+
+
+def _spaced(text: str) -> str:
+    """In lower case and of the same length, with the words of names in code apart."""
+    return _CAMEL_END.sub(" ", text).replace("İ", "i").lower()

@@ -1,0 +1,70 @@
+"""Masks a whole request that has no store and no identity. Only that request's own values can be restored."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, NamedTuple
+
+from turnfold.errors import InputError
+from turnfold.formats import format_named
+from turnfold.formats.decode import checked_list, plain, to_raw
+from turnfold.messages import Raw
+from turnfold.privacy.masks import PROCESS_KEY, Masker, key_from_environment, scoped_key
+
+_MAX_HISTORIES = 512
+_MAX_CHARACTERS = 30_000_000
+
+
+class MaskedRequest(NamedTuple):
+    messages: list[Raw]
+    """Shared with later calls: do not edit them in place."""
+    system: Any
+    masker: Masker
+
+
+@dataclass
+class _History:
+    masker: Masker
+    given: list[Raw] = field(default_factory=list)
+    masked: list[Raw] = field(default_factory=list)
+    characters: int = 0
+
+
+_lock = Lock()
+_histories: OrderedDict[tuple[bytes, int], _History] = OrderedDict()
+
+
+def mask_request(
+    messages: Sequence[Any], *, system: Any = None, format: str | None = None, scope: str = ""
+) -> MaskedRequest:
+    """Handles are stable within one `scope`, such as a caller's credential, and useless in another."""
+    messages, wire = checked_list(messages), format_named(format) if format else None
+    key = scoped_key(key_from_environment() or PROCESS_KEY, f"request:{scope}")
+    # A growing history is masked once: the last call's work is taken up if this one begins with all of it.
+    name = (key, hash(str([format, system, messages[:2]])))
+    with _lock:
+        history = _histories.pop(name, None)
+    raws = [item if type(item) is dict else to_raw(item, at) for at, item in enumerate(messages)]
+    if history is None or raws[: len(history.given)] != history.given:
+        history = _History(Masker(key))
+    masked_system = history.masker.mask_system(plain(system))
+    for at in range(len(history.given), len(raws)):
+        history.given.append(raw := to_raw(raws[at], at))
+        history.characters += len(str(raw))
+        try:
+            history.masked.append(history.masker.mask_message(raw, wire))
+        except InputError as error:
+            raise InputError(f"message {at}: {error}") from None
+    request = MaskedRequest(list(history.masked), masked_system, history.masker.copy())
+    with _lock:
+        _histories[name] = history
+        held = sum(each.characters for each in _histories.values())
+        while len(_histories) > _MAX_HISTORIES or held > _MAX_CHARACTERS:
+            held -= _histories.popitem(last=False)[1].characters
+    return request
+
+
+def clear_requests() -> None:
+    with _lock:
+        _histories.clear()

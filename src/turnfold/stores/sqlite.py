@@ -1,0 +1,254 @@
+"""The store on SQLite: one file, or the process's own memory."""
+
+import json
+import os
+import secrets
+import sqlite3
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import blake2b
+from pathlib import Path
+from threading import Lock
+from typing import Literal
+
+from turnfold.errors import StoreError
+from turnfold.stores.base import MAX_DOCUMENTS_A_RECORD, Change, Derived, Hit, Key, Listing, Position, Reading, Store
+from turnfold.stores.sqlite_file import WAIT_SECONDS, connect
+
+_SPAN = 1 << 36
+"""Each session owns this many row ids of `records` and `documents`, so that its rows lie together."""
+_UNSCRUBBED = "unscrubbed"
+_inherited: list[sqlite3.Connection] = []
+"""A forked child may neither use nor close its parent's connections."""
+
+
+class SQLiteStore(Store):
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        self._path = Path(path).expanduser().resolve() if path else None
+        self._name = str(path or "the store in memory")
+        self._lock, self._process = Lock(), os.getpid()
+        self._db: sqlite3.Connection | None = None
+        self._closed = False
+        with self._using() as db:
+            if db.execute("SELECT 1 FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchone():
+                self._remove_traces(db)
+
+    def secret(self) -> bytes:
+        with self._using() as db:
+            return bytes(db.execute("SELECT value FROM settings WHERE name = 'secret'").fetchone()[0])
+
+    def read(self, key: Key, known: Position | None = None) -> Reading:
+        with self._transaction("DEFERRED") as db:
+            number, position = _locate(db, key)
+            if not number or position == known:
+                return Reading(position)
+            checkpoint = None
+            if known is None or known.epoch != position.epoch:
+                checkpoint = _derived(db, number, "checkpoint")
+                known = Position(position.epoch, checkpoint.length if checkpoint else 0, -1)
+            state = _derived(db, number, "state") if known.revision != position.revision else None
+            rows = db.execute(
+                "SELECT body FROM records WHERE id BETWEEN ? AND ? ORDER BY id", _rows_of(number, known.length)
+            )
+            return Reading(position, [body for (body,) in rows], state.data.decode() if state else None, checkpoint)
+
+    def commit(self, key: Key, expected: Position, change: Change) -> Position | None:
+        with self._transaction("IMMEDIATE") as db:
+            number, position = _locate(db, key)
+            if position != expected:
+                return None
+            if not number:
+                position = Position(_new_epoch())
+                insert = "INSERT INTO sessions VALUES (NULL, ?, ?, '', 0, 0, ?) RETURNING id"
+                [(number,)] = db.execute(insert, [*key, time.time()])
+            elif change.records:
+                db.execute("UPDATE sessions SET updated = ? WHERE id = ?", [time.time(), number])
+            return _write(db, key, number, position, change)
+
+    def save_checkpoint(self, key: Key, epoch: str, checkpoint: Derived) -> None:
+        self._save(key, epoch, "checkpoint", checkpoint)
+
+    def save_profile(self, key: Key, epoch: str, profile: Derived) -> None:
+        self._save(key, epoch, "profile", profile)
+
+    def profiles(self, user: str, limit: int) -> list[Listing]:
+        with self._using() as db:
+            rows = db.execute(
+                """SELECT name, s.length, updated, d.length, data
+                FROM sessions s LEFT JOIN derived d ON d.session = s.id AND kind = 'profile'
+                WHERE user = ? AND (d.length IS NOT s.length OR length(data)) ORDER BY updated DESC LIMIT ?""",
+                [user, limit],
+            )
+            return [
+                Listing(Key(user, name), length, updated, None if covered is None else Derived(covered, data))
+                for name, length, updated, covered, data in rows
+            ]
+
+    def sessions(self, user: str | None = None, *, idle_since: float | None = None) -> list[Listing]:
+        whose = "?1 IS NULL" if user is None else "user = ?1"
+        with self._using() as db:
+            rows = db.execute(
+                f"""SELECT user, name, length, updated FROM sessions
+                WHERE {whose} AND (?2 IS NULL OR updated < ?2) ORDER BY updated DESC""",
+                [user, idle_since],
+            )
+            return [Listing(Key(owner, name), length, updated) for owner, name, length, updated in rows]
+
+    def search(self, user: str, terms: Sequence[str], limit: int, *, exclude: str = "") -> list[Hit]:
+        others = "SELECT 1 FROM sessions WHERE user = ? AND name != ?"
+        with self._transaction("DEFERRED") as db:
+            if not terms or not db.execute(f"{others} LIMIT 1", [user, exclude]).fetchone():
+                return []
+            own, _ = _locate(db, Key(user, exclude))
+            rows = db.execute(
+                f"""SELECT name, best.id, body, -score FROM (
+                    SELECT rowid AS id, bm25(documents) AS score FROM documents
+                    WHERE documents MATCH ? AND rowid / {_SPAN} != ? ORDER BY score, rowid DESC LIMIT ?
+                ) best CROSS JOIN sessions s ON s.id = best.id / {_SPAN} CROSS JOIN documents d ON d.rowid = best.id
+                WHERE user = ? ORDER BY score, best.id DESC""",
+                [" OR ".join(_tokens(user, terms)), own, limit, user],
+            )
+            return [Hit(name, row % _SPAN // MAX_DOCUMENTS_A_RECORD, body, score) for name, row, body, score in rows]
+
+    def values(self, user: str, masks: Collection[str]) -> dict[str, str]:
+        with self._using() as db:
+            return dict(
+                db.execute(
+                    """SELECT mask, m.value FROM masked m CROSS JOIN sessions s ON s.id = m.session
+                    WHERE mask IN (SELECT value FROM json_each(?)) AND user = ? ORDER BY m.rowid DESC""",
+                    [json.dumps(list(masks)), user],
+                )
+            )
+
+    def replace(self, key: Key, expected: Position, change: Change) -> bool:
+        with self._transaction("IMMEDIATE") as db:
+            number, position = _locate(db, key)
+            if position != expected or not number:
+                return position == expected
+            for table in ("records", "documents"):
+                db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", _rows_of(number))
+            for table in ("derived", "masked"):
+                db.execute(f"DELETE FROM {table} WHERE session = ?", [number])
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, _new_epoch()])
+            if change.records:
+                _write(db, key, number, Position(_new_epoch()), change)
+            else:
+                db.execute("DELETE FROM sessions WHERE id = ?", [number])
+            return True
+
+    def scrub(self, users: Collection[str], marks: Collection[str]) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            for user in users:
+                db.execute("DELETE FROM derived WHERE session IN (SELECT id FROM sessions WHERE user = ?)", [user])
+                db.execute("UPDATE sessions SET epoch = ?, revision = 0 WHERE user = ?", [_new_epoch(), user])
+            db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [[mark] for mark in marks])
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, _new_epoch()])
+        with self._using() as db:
+            self._remove_traces(db)
+
+    def was_erased(self, mark: str) -> bool:
+        with self._using() as db:
+            return bool(db.execute("SELECT 1 FROM erased WHERE mark = ?", [mark]).fetchone())
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db and self._process == os.getpid():
+                self._db.close()
+            self._closed = True
+
+    def _save(self, key: Key, epoch: str, kind: str, derived: Derived) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            number, position = _locate(db, key)
+            if number and position.epoch == epoch:
+                _put(db, number, kind, derived)
+
+    def _remove_traces(self, db: sqlite3.Connection) -> None:
+        """Deleted rows linger in the search index, in the gaps of pages and in the write-ahead log."""
+        pending = db.execute("SELECT name, value FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchall()
+        db.execute("INSERT INTO documents (documents) VALUES ('optimize')")
+        db.execute("VACUUM")
+        deadline = time.monotonic() + WAIT_SECONDS
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise StoreError(f"{self._name}: another program is reading it, so erased text remains; erase again")
+            time.sleep(0.01)
+        db.executemany("DELETE FROM settings WHERE name = ? AND value = ?", pending)
+
+    @contextmanager
+    def _using(self) -> Iterator[sqlite3.Connection]:
+        if self._process != os.getpid():
+            self._lock, self._process = Lock(), os.getpid()
+            if self._db and self._path:
+                _inherited.append(self._db)
+                self._db = None
+        with self._lock:
+            if self._closed:
+                raise StoreError(f"{self._name}: it has been closed")
+            try:
+                self._db = self._db or connect(self._path)
+                yield self._db
+            except OSError as error:
+                raise StoreError(f"{self._name}: {error.strerror}") from error
+            except sqlite3.Error as error:
+                is_io = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_IOERR
+                raise StoreError(f"{self._name}: {error}{'; the disk may be full' if is_io else ''}") from error
+
+    @contextmanager
+    def _transaction(self, mode: Literal["DEFERRED", "IMMEDIATE"]) -> Iterator[sqlite3.Connection]:
+        with self._using() as db, db:
+            db.execute(f"BEGIN {mode}")
+            yield db
+
+
+def _new_epoch() -> str:
+    return secrets.token_hex(8)
+
+
+def _locate(db: sqlite3.Connection, key: Key) -> tuple[int, Position]:
+    row = db.execute("SELECT id, epoch, length, revision FROM sessions WHERE user = ? AND name = ?", key).fetchone()
+    return (row[0], Position(*row[1:])) if row else (0, Position())
+
+
+def _rows_of(number: int, first: int = 0) -> tuple[int, int]:
+    return number * _SPAN + first, (number + 1) * _SPAN - 1
+
+
+def _derived(db: sqlite3.Connection, number: int, kind: str) -> Derived | None:
+    row = db.execute("SELECT length, data FROM derived WHERE session = ? AND kind = ?", [number, kind]).fetchone()
+    return Derived(*row) if row else None
+
+
+def _put(db: sqlite3.Connection, number: int, kind: str, derived: Derived) -> None:
+    db.execute("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)", [number, kind, *derived])
+
+
+def _tokens(user: str, terms: Sequence[str]) -> list[str]:
+    """Each user has tokens of their own: no search reads another's entries, and no term is query syntax."""
+    return [blake2b(f"{user}\0{term}".encode(), digest_size=6).hexdigest() for term in terms]
+
+
+def _write(db: sqlite3.Connection, key: Key, number: int, position: Position, change: Change) -> Position:
+    first = number * _SPAN
+    db.executemany("INSERT INTO records VALUES (?, ?)", enumerate(change.records, first + position.length))
+    for record in change.unlisted:
+        start = first + record * MAX_DOCUMENTS_A_RECORD
+        db.execute("DELETE FROM documents WHERE rowid >= ? AND rowid < ?", [start, start + MAX_DOCUMENTS_A_RECORD])
+    db.executemany(
+        "INSERT OR REPLACE INTO documents (rowid, terms, body) VALUES (?, ?, ?)",
+        (
+            (
+                first + each.record * MAX_DOCUMENTS_A_RECORD + each.part,
+                " ".join(_tokens(key.user, each.terms)),
+                each.body,
+            )
+            for each in change.documents
+        ),
+    )
+    db.executemany("INSERT OR IGNORE INTO masked VALUES (?, ?, ?)", [(number, *pair) for pair in change.values.items()])
+    length, has_state = position.length + len(change.records), change.state is not None
+    if change.state is not None:
+        _put(db, number, "state", Derived(length, change.state.encode()))
+    position = Position(position.epoch, length, position.revision + has_state)
+    db.execute("UPDATE sessions SET epoch = ?, length = ?, revision = ? WHERE id = ?", [*position, number])
+    return position
