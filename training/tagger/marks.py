@@ -34,6 +34,8 @@ class Dialogue:
     source: str
     name: str
     messages: list[Marked]
+    needs: list[str] = field(default_factory=list)
+    """What must be known at the end, where that was labelled."""
 
 
 def parse(line: str) -> Marked:
@@ -60,4 +62,6 @@ def own_dialogues() -> Iterator[Dialogue]:
         for block in re.split(r"^# ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
             name, *lines = block.strip().splitlines()
             source = "-".join(path.stem.split("-")[:2])
-            yield Dialogue(source, name, [parse(line) for line in lines if line.strip()])
+            messages = [parse(line) for line in lines if line.startswith(("U: ", "A: "))]
+            needs = [need.strip() for line in lines if line.startswith("N: ") for need in line[3:].split("|")]
+            yield Dialogue(source, name, messages, needs)

@@ -14,7 +14,7 @@ import numpy as np
 from marks import Dialogue, Marked, own_dialogues
 from public import crosswoz, sgd
 
-from turnfold.recognize.tagger import ATTRIBUTE, KEEP, KINDS, MORE_VALUE, SKIP, VALUE
+from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE
 from turnfold.recognize.words import GAP, Utterance, Word, batch, clause_starts, split
 
 UNKNOWN = -1
@@ -48,8 +48,8 @@ def word_labels(message: Marked, words: list[Word]) -> tuple[list[int], list[set
     return roles, kinds
 
 
-def labels(message: Marked, words: list[Word]) -> tuple[list[int], list[list[int]]]:
-    """Word roles (0 where the clause does not matter), and each clause's [matters, *kinds]."""
+def labels(message: Marked, words: list[Word], needs: list[str]) -> tuple[list[int], list[list[int]]]:
+    """Word roles (0 where the clause does not matter), and each clause's CLAUSE_COLUMNS."""
     roles, kinds = word_labels(message, words)
     spans, clauses = list(pairwise([*clause_starts(words), len(words)])), []
     found = [set().union(*kinds[start:end]) for start, end in spans]
@@ -60,10 +60,12 @@ def labels(message: Marked, words: list[Word]) -> tuple[list[int], list[list[int
     for (start, end), own in zip(spans, found, strict=True):
         if not own:
             roles[start:end] = [0] * (end - start)
-            clauses.append([UNKNOWN if message.unplaced else 0, *[UNKNOWN] * len(KINDS)])
+            clauses.append([*[UNKNOWN] * len(KINDS), UNKNOWN if message.unplaced else 0, 0 if needs else UNKNOWN])
         else:
             unsure = message.unplaced | ({"rule", "want", "will"} if message.partial else set())
-            clauses.append([1, *(1 if kind in own else UNKNOWN if kind in unsure else 0 for kind in KINDS)])
+            text = "".join(word.text for word in words[start:end]).lower()
+            needed = any(need.lower() in text for need in needs) if needs else UNKNOWN
+            clauses.append([*(1 if kind in own else UNKNOWN if kind in unsure else 0 for kind in KINDS), 1, needed])
     return roles, clauses
 
 
@@ -74,10 +76,10 @@ def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
         if not (words := split(message.text)):
             continue
         rows, starts = batch([Utterance(words, message.by_user, previous)])
-        roles, clauses = labels(message, words)
+        roles, clauses = labels(message, words, [] if message.partial else dialogue.needs)
         opens_clause = np.zeros(len(rows), bool)
         opens_clause[starts] = True
-        clauses.append([UNKNOWN] * (1 + len(KINDS)))
+        clauses.append([UNKNOWN] * len(CLAUSE_COLUMNS))
         yield rows[GAP:], opens_clause[GAP:], np.array(roles + [0] * GAP, np.int8), np.array(clauses, np.int8)
         previous = words
 

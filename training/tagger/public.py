@@ -36,7 +36,9 @@ def _rows(path: Path) -> list[dict]:
 def sgd(folder: Path) -> Iterator[Dialogue]:
     for row in _rows(folder / "sgd-train.jsonl.gz"):
         state: dict[tuple[str, str], str] = {}
-        yield Dialogue("sgd", row["id"], [_sgd_turn(turn, state) for turn in row["turns"]])
+        final = {service: slots for turn in row["turns"] for service, slots in turn["state"].items()}
+        needs = [value for slots in final.values() for values in slots.values() for value in values]
+        yield Dialogue("sgd", row["id"], [_sgd_turn(turn, state) for turn in row["turns"]], needs)
 
 
 def _sgd_turn(turn: dict, state: dict[tuple[str, str], str]) -> Marked:

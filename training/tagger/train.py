@@ -14,6 +14,7 @@ from torch.nn import functional
 
 # As in turnfold.recognize; tests/recognize checks the shipped weights against real messages.
 ROWS, ROLES, KINDS, DILATIONS = 1 + 24 + (1 << 15), 5, 13, (1, 2, 4)
+RULE, FIX, MATTERS, NEEDED = 2, 3, KINDS, KINDS + 1
 WEIGHT_UNIT, ACTIVATION_UNIT, ACTIVATION_LIMIT = 64, 16, 255
 WEIGHT_LIMIT = 127 / WEIGHT_UNIT
 PARTS = ("rows", "opens", "roles", "clauses")
@@ -28,7 +29,7 @@ class Tagger(nn.Module):
         nn.init.zeros_(self.rows.weight)
         self.projection = nn.Linear(vectors.shape[1], width, bias=False)
         blocks = dict.fromkeys(("word0", "word1", "word2", "clause0", "clause1", "last"), (3 * width, width))
-        shapes = blocks | {"down": (width, width), "roles": (width, ROLES), "clauses": (width, 1 + KINDS)}
+        shapes = blocks | {"down": (width, width), "roles": (width, ROLES), "clauses": (width, KINDS + 2)}
         self.layers = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
         self.dropout = nn.Dropout(dropout)
 
@@ -98,7 +99,7 @@ def loss(model: Tagger, rows, opens, roles, clauses) -> torch.Tensor:
     chances = role_scores.log_softmax(1).masked_fill(~allowed_roles(roles), -1e4).logsumexp(1)
     errors = functional.binary_cross_entropy_with_logits(clause_scores, clauses.clamp(min=0), reduction="none")
     errors = errors * (clauses >= 0)
-    return (-0.5 * (chances * (roles > 0)).sum() + 1.5 * errors[:, 0].sum() + errors[:, 1:].sum()) / len(clauses)
+    return (-0.5 * (chances * (roles > 0)).sum() + 0.5 * errors[:, MATTERS].sum() + errors.sum()) / len(clauses)
 
 
 @torch.no_grad()
@@ -108,15 +109,17 @@ def measure(model: Tagger, group: Group) -> dict[str, float]:
 
     rows, opens, roles, clauses = group.draw(np.arange(len(group.sizes)))
     role_scores, scores = model(rows, opens.bool())
-    guess, truth, known = role_scores.argmax(1)[roles > 0], roles[roles > 0], clauses[:, 0] >= 0
-    matters = clauses[:, 0] == 1
-    right_kind = clauses[matters, 1:].gather(1, scores[matters, 1:].argmax(1, keepdim=True)) != 0
+    guess, truth, known = role_scores.argmax(1)[roles > 0], roles[roles > 0], clauses[:, MATTERS] >= 0
+    matters, chances, labelled = clauses[:, MATTERS] == 1, scores.sigmoid(), clauses[:, NEEDED] >= 0
+    right_kind = clauses[matters].gather(1, scores[matters, :KINDS].argmax(1, keepdim=True)) != 0
+    joint = chances[known] * chances[known, MATTERS, None]
     return {
-        "matters": f1(scores[known, 0] > 0, clauses[known, 0] > 0),
+        "matters": f1(scores[known, MATTERS] > 0, matters[known]),
+        "needed": f1(scores[labelled, NEEDED] > 0, clauses[labelled, NEEDED] > 0),
         "kind": round(100 * right_kind.float().mean().item(), 1),
         "values": f1(guess >= 3, truth >= 8),
-        "rules": f1(scores[known, 0].sigmoid() * scores[known, 3].sigmoid() > 0.5, clauses[known, 3] > 0),
-        "fixes": f1(scores[known, 0].sigmoid() * scores[known, 4].sigmoid() > 0.5, clauses[known, 4] > 0),
+        "rules": f1(joint[:, RULE] > 0.5, clauses[known, RULE] > 0),
+        "fixes": f1(joint[:, FIX] > 0.5, clauses[known, FIX] > 0),
     }
 
 

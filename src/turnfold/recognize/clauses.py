@@ -9,16 +9,19 @@ import numpy as np
 
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
-from turnfold.recognize.tagger import ATTRIBUTE, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Floats, Kind, tag
+from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Floats, Kind, tag
 from turnfold.recognize.values import normal, typed
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
 
 _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""
 _WORTH_A_LOOK = 0.12
-_RULE, _FIX, _DROP, _WANT = (KINDS.index(kind) for kind in ("rule", "fix", "drop", "want"))
-_USER_KINDS = np.array([kind not in ("offer", "done", "fail") for kind in KINDS], np.float32)
-_ASSISTANT_KINDS = np.array([kind not in ("want", "rule", "yes", "no", "feel") for kind in KINDS], np.float32)
+_MATTERS, _NEEDED, _RULE, _FIX, _DROP, _WANT = map(
+    CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
+)
+_FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_COLUMNS], np.float32)
+_FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
+_CERTAIN = [float(name in ("matters", "needed")) for name in CLAUSE_COLUMNS]
 # A lost rule costs more than a needless one, so rules are taken on less evidence than anything else.
 _SURE_RULE, _CUED_RULE = 0.3, 0.06
 _LONGEST_SENTENCE = 70
@@ -38,6 +41,7 @@ class Span:
     unit: str = ""
     attribute: str = ""
     vectors: tuple[int, ...] = ()
+    sure: float = 1.0
 
 
 @dataclass(slots=True)
@@ -46,6 +50,8 @@ class Clause:
     roles: bytes
     kind: Kind
     matters: float
+    needed: float
+    """The chance that it will still be needed at the end."""
     fixes: float
     """The chance that it corrects something."""
     spans: list[Span]
@@ -90,42 +96,47 @@ def read(utterances: Sequence[Utterance], policy: Policy) -> list[list[Clause]]:
 def read_whole(words: Sequence[Word], by_user: bool, policy: Policy) -> Clause:
     """Text that is known to matter, as one clause."""
     utterance = Utterance(words, by_user, ())
-    reader = _Reader(utterance, bytearray(_likeliest(tag(batch([utterance])).roles)[GAP:-GAP]), policy)
-    return reader.clause_at(0, len(words), "fact", 0.9, 0, "".join(reader.texts), follows=False)
+    roles, valued = _likeliest(tag(batch([utterance])).roles[GAP:-GAP])
+    reader = _Reader(utterance, bytearray(roles), valued, policy)
+    return reader.clause_at(0, len(words), "fact", _CERTAIN, "".join(reader.texts), follows=False)
 
 
-def _likeliest(roles: Floats) -> bytes:
+def _likeliest(roles: Floats) -> tuple[bytes, list[float]]:
+    """Each word's role, and its chance of being part of a value."""
     other = np.where(roles[:, SKIP] > 0.5, SKIP, np.where(roles[:, ATTRIBUTE] > 0.35, ATTRIBUTE, KEEP))
     value = np.where(roles[:, VALUE] > roles[:, MORE_VALUE], VALUE, MORE_VALUE)
-    return np.where(roles[:, VALUE] + roles[:, MORE_VALUE] > 0.45, value, other).astype(np.uint8).tobytes()
+    valued = roles[:, VALUE] + roles[:, MORE_VALUE]
+    return np.where(valued > 0.45, value, other).astype(np.uint8).tobytes(), valued.tolist()
 
 
 def _read_batch(utterances: Sequence[Utterance], policy: Policy) -> Iterator[list[Clause]]:
     places = batch(utterances)
     tags = tag(places)
-    roles = _likeliest(tags.roles)
-    starts, matters = places.clause_starts.tolist(), tags.matters.tolist()
+    roles, valued = _likeliest(tags.roles)
+    starts = places.clause_starts.tolist()
     clause, offset = 1, GAP
     for utterance in utterances:
         first, end = clause, offset + len(utterance.words)
         while starts[clause] < end:
             clause += 1
         bounds = [start - offset for start in starts[first : clause + 1]]
-        kinds = tags.kinds[first:clause] * (_USER_KINDS if utterance.by_user else _ASSISTANT_KINDS)
-        reader = _Reader(utterance, bytearray(roles[offset:end]), policy)
-        yield reader.clauses(bounds, matters[first:clause], kinds.tolist())
+        chances = tags.clauses[first:clause] * (_FOR_USER if utterance.by_user else _FOR_ASSISTANT)
+        reader = _Reader(utterance, bytearray(roles[offset:end]), valued[offset:end], policy)
+        yield reader.clauses(bounds, chances.tolist())
         clause, offset = clause + 1, end + GAP
 
 
 class _Reader:
     """Decides, for one utterance, between what the tagger proposes and what strict patterns say."""
 
-    def __init__(self, utterance: Utterance, roles: bytearray, policy: Policy) -> None:
+    def __init__(self, utterance: Utterance, roles: bytearray, valued: list[float], policy: Policy) -> None:
         self.words, self.by_user, self.roles, self.policy = utterance.words, utterance.by_user, roles, policy
+        self.valued = valued
         self.texts = [word.text for word in self.words]
         self.own_types = self._own_types() if policy.types else {}
 
-    def clauses(self, bounds: list[int], matters: list[float], kinds: list[list[float]]) -> list[Clause]:
+    def clauses(self, bounds: list[int], chances: list[list[float]]) -> list[Clause]:
+        matters = [row[_MATTERS] for row in chances]
         found: list[Clause] = []
         last_end, opened = -1, None
         for at, (start, end) in enumerate(pairwise(bounds)):
@@ -135,7 +146,7 @@ class _Reader:
                 continue
             opened, start = None, bounds[first]
             best = max(range(first, at + 1), key=matters.__getitem__)
-            if clause := self._clause(start, end, matters[best], kinds[best], follows=last_end == start):
+            if clause := self._clause(start, end, chances[best], follows=last_end == start):
                 found.append(clause)
                 last_end = end
         return found
@@ -144,7 +155,8 @@ class _Reader:
         """The stop before `end` is inside a value, as in "Portland, OR"."""
         return self.roles[end] == MORE_VALUE == self.roles[end - 1] and self.words[end - 1].key != "\n"
 
-    def _clause(self, start: int, end: int, matters: float, kinds: list[float], *, follows: bool) -> Clause | None:
+    def _clause(self, start: int, end: int, chances: list[float], *, follows: bool) -> Clause | None:
+        matters = chances[_MATTERS]
         if any(word.strict for word in self.words[start:end]):
             matters = max(matters, 0.7 if self.by_user else 0.4)
         if self.own_types and any(start <= at < end for at in self.own_types):
@@ -152,19 +164,20 @@ class _Reader:
         if matters < _CUED_RULE and not (self.by_user and self.policy.rule_patterns):
             return None
         sentence = self._sentence(start, end) if self.by_user else ""
-        kind = KINDS[kinds.index(max(kinds))]
-        if self.by_user and self._is_rule(start, end, sentence, matters, kinds):
+        kind = KINDS[max(range(len(KINDS)), key=chances.__getitem__)]
+        if self.by_user and self._is_rule(start, end, sentence, matters, chances):
             kind, matters = "rule", max(matters, 0.5)
         elif matters < _WORTH_A_LOOK:
             return None
         elif kind == "rule":
             kind = "fact"
-        elif kind in ("fact", "ask", "yes", "no") and kinds[_WANT] > 0.45:
+        elif kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.45:
             kind = "want"
-        return self.clause_at(start, end, kind, matters, kinds[_FIX], sentence, follows=follows)
+        chances[_MATTERS] = matters
+        return self.clause_at(start, end, kind, chances, sentence, follows=follows)
 
     def clause_at(
-        self, start: int, end: int, kind: Kind, matters: float, fixes: float, sentence: str, *, follows: bool
+        self, start: int, end: int, kind: Kind, chances: list[float], sentence: str, *, follows: bool
     ) -> Clause:
         words, last = self.words, end
         while end - start > 1 and words[end - 1].ends_clause:
@@ -178,16 +191,18 @@ class _Reader:
         named = (word.term for word, role in zip(words[start:end], roles, strict=True) if word.term and role >= VALUE)
         terms, value_terms = frozenset(word.term for word in about), frozenset(named)
         stop = "".join(self.texts[end:last]) + (" " if last < len(words) and self.texts[last][0] == " " else "")
-        vectors = _vectors(about)
-        return Clause(texts, roles, kind, matters, fixes, spans, terms, value_terms, vectors, sentence, stop, follows)
+        vectors, matters, needed, fixes = _vectors(about), chances[_MATTERS], chances[_NEEDED], chances[_FIX]
+        return Clause(
+            texts, roles, kind, matters, needed, fixes, spans, terms, value_terms, vectors, sentence, stop, follows
+        )
 
-    def _is_rule(self, start: int, end: int, sentence: str, matters: float, kinds: list[float]) -> bool:
+    def _is_rule(self, start: int, end: int, sentence: str, matters: float, chances: list[float]) -> bool:
         if not self.policy.uses("standing_rules"):
             return False
         if any(re.search(pattern, sentence) for pattern in self.policy.rule_patterns):
             return True
-        chance = matters * kinds[_RULE]
-        if chance < _CUED_RULE or max(kinds[_DROP], kinds[_FIX]) > max(kinds[_RULE], 0.5):
+        chance = matters * chances[_RULE]
+        if chance < _CUED_RULE or max(chances[_DROP], chances[_FIX]) > max(chances[_RULE], 0.5):
             return False
         return chance > _SURE_RULE or bool(lexicon.RULE_CUE.search("".join(self.texts[start:end])))
 
@@ -216,10 +231,9 @@ class _Reader:
             text = "".join(self.texts[at:stop]).strip()
             own = next((self.own_types[i] for i in range(at, stop) if i in self.own_types), "")
             kind, unit = (own, "") if own else typed(text)
-            vectors = _vectors(self.words[at:stop])
-            spans.append(
-                Span(at - start, stop - start, text, normal(text), kind, unit, own or attribute.strip(), vectors)
-            )
+            vectors, sure = _vectors(self.words[at:stop]), sum(self.valued[at:stop]) / (stop - at)
+            attribute = own or attribute.strip()
+            spans.append(Span(at - start, stop - start, text, normal(text), kind, unit, attribute, vectors, sure))
             at, attribute = stop, ""
         if attribute and spans and not spans[-1].attribute:
             spans[-1].attribute = attribute.strip()
@@ -228,7 +242,7 @@ class _Reader:
     def _value_end(self, start: int, limit: int) -> int:
         """A bracket that a value opens, it also closes."""
         end = start + 1
-        while end < limit and self.roles[end] == MORE_VALUE:
+        while end < limit and self._continues_value(end, limit):
             end += 1
         keys = [word.key for word in self.words[start : min(limit, end + 10)]]
         for opening, closing in _BRACKETS.items():
@@ -236,6 +250,17 @@ class _Reader:
             if inside.count(opening) > inside.count(closing) and closing in keys[end - start :]:
                 end = start + keys.index(closing, end - start) + 1
         return end
+
+    def _continues_value(self, at: int, limit: int) -> bool:
+        """A Chinese name has no spaces to show where it ends, and the tagger may leave a hole in one."""
+        if self.roles[at] == MORE_VALUE:
+            return True
+        before, word = self.words[at - 1], self.words[at]
+        if before.key.isascii() or word.key.isascii() or not (before.term and word.term):
+            return False
+        if self.roles[at] == VALUE:
+            return typed(before.key)[0] == typed(word.key)[0] == "text" and self.roles[at - 1] == VALUE
+        return at + 1 < limit and self.roles[at + 1] == MORE_VALUE
 
     def _own_types(self) -> dict[int, str]:
         """Mark the words that match the user's own types."""

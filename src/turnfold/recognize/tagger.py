@@ -16,9 +16,10 @@ from turnfold.recognize.words import Batch
 
 Kind = Literal["want", "fact", "rule", "fix", "drop", "ask", "offer", "yes", "no", "done", "fail", "will", "feel"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+CLAUSE_COLUMNS = (*KINDS, "matters", "needed")
+"""That a clause holds each kind, given that it matters; that it matters; that it is still needed at the end."""
 SKIP, KEEP, ATTRIBUTE, VALUE, MORE_VALUE = range(5)
 """What a word is within its clause. MORE_VALUE continues the value before it."""
-ROLES = 5
 
 DILATIONS = (1, 2, 4)
 WEIGHT_UNIT = 64
@@ -31,10 +32,8 @@ Floats = NDArray[np.float32]
 class Tags(NamedTuple):
     roles: Floats
     """For each place, the chance of each role, given that its clause matters."""
-    matters: Floats
-    """For each clause."""
-    kinds: Floats
-    """For each clause, the chance that it holds each kind, given that it matters."""
+    clauses: Floats
+    """For each clause, the chances in CLAUSE_COLUMNS."""
 
 
 @cache
@@ -66,7 +65,7 @@ def tag(batch: Batch) -> Tags:
     words = _block(words, "last", 1, is_word)
     roles = np.exp(np.clip(_linear(words, "roles") / ACTIVATION_UNIT, -30, 30))
     chances = 1 / (1 + np.exp(np.clip(_linear(clauses, "clauses") / -ACTIVATION_UNIT, -30, 30)))
-    return Tags(roles / roles.sum(axis=1, keepdims=True), chances[:, 0], chances[:, 1:])
+    return Tags(roles / roles.sum(axis=1, keepdims=True), chances)
 
 
 def _linear(inputs: Floats, name: str) -> Floats:

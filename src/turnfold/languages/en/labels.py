@@ -21,6 +21,7 @@ LABELS = {
     "intents": "Intent",
     "state": "State",
     "actions": "Action",
+    "files": "File",
     "summary": "Summary",
     "override": "Override",
     "user": "user",

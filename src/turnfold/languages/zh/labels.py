@@ -21,6 +21,7 @@ LABELS = {
     "intents": "意图",
     "state": "状态",
     "actions": "动作",
+    "files": "文件",
     "summary": "摘要",
     "override": "覆盖",
     "user": "用户",

@@ -1,13 +1,12 @@
-"""Decides which earlier value a new one replaces, if any. training/tagger/linker.py learns the weights."""
+"""Decides which earlier value a new one replaces, if any."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from math import log1p
 
 import numpy as np
 
 from turnfold.memory.talk.items import Item, Ledger, Value
+from turnfold.memory.talk.scorers import odds
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import Floats, weights
 from turnfold.recognize.values import MEASURES, normal
@@ -17,12 +16,6 @@ _SURE = 0.5
 _ECHO_REACH = 60
 
 
-@cache
-def _linker() -> dict[str, Floats]:
-    with files("turnfold").joinpath("data/linker.npz").open("rb") as file:
-        return dict(np.load(file))
-
-
 def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
     for at in item.values:
         new = ledger.values[at]
@@ -30,11 +23,9 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
             continue
         if not (olds := candidates(ledger, at, said)):
             continue
-        net = _linker()
-        hidden = np.maximum(describe_pairs(ledger, new, olds, said) @ net["hidden"] + net["hidden_bias"], 0)
-        odds = np.exp(np.minimum(hidden @ net["out"] + net["out_bias"], 30))
-        if odds.max() / (1 + odds.sum()) > _SURE:
-            replace(ledger, olds[int(odds.argmax())], at)
+        scores = odds("linker", describe_pairs(ledger, new, olds, said))
+        if scores.max() / (1 + scores.sum()) > _SURE:
+            replace(ledger, olds[int(scores.argmax())], at)
 
 
 def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:

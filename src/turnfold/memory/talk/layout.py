@@ -85,7 +85,8 @@ def _status(ledger: Ledger, want: Item) -> str:
     """A request that was answered but not reported done has no label: it may have been a mere enquiry."""
     if want.status:
         return want.status
-    return "" if ledger.topics[want.topic].answered or want.carried else "open"
+    topic = ledger.topics[want.topic]
+    return "open" if topic.want == want.id and not topic.answered else ""
 
 
 def _line_of(item: Item) -> int:

@@ -7,40 +7,24 @@ from datetime import timedelta
 from math import log2
 
 from turnfold.memory.focus import Focus
+from turnfold.memory.talk.evidence import describe
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.references import in_play
+from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.wording import stand_in
 from turnfold.recognize.tagger import VALUE
 from turnfold.text.terms import terms
 
-# (what the clause is worth without values, what each new value in it is worth)
-_USER = {
-    "want": (0.8, 1.0),
-    "fact": (0.4, 1.0),
-    "fix": (0.4, 1.2),
-    "drop": (0.9, 0.3),
-    "will": (0.35, 0.8),
-    "feel": (0.35, 0.3),
-    "ask": (0.03, 0.8),
-    "yes": (0.0, 0.9),
-    "no": (0.0, 0.4),
-}
-_ASSISTANT = {
-    "done": (0.4, 1.1),
-    "fail": (0.4, 0.4),
-    "will": (0.3, 0.9),
-    "fact": (0.2, 0.8),
-    "fix": (0.2, 1.0),
-    "drop": (0.3, 0.2),
-    "offer": (0.08, 0.7),
-    "ask": (0.0, 0.1),
-}
-_OFFER_STATUS = {"accepted": 1.4, "declined": 0.12, "": 1.0}
-_BOUND_ANSWER = 0.25
-_OPEN_QUESTION = 0.8
+_LEAST = {"want": 0.55, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
+"""What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
+about; a reader also needs to know what was wanted and how it ended."""
+_OPEN_QUESTION = 0.6
+_AS_GOOD_A_HOME = 0.5
+_SPARE = 0.12
 _SAID_ELSEWHERE = 0.45
 _HEARTBEAT_REPEATS = 4
-_FORGOTTEN = 0.75
+_FORGOTTEN = 0.85
+_IN_PLAY = 1.3
 _CLOSE_IN_MEANING = 0.6
 _MOST_LASTING = 150
 _RECENCY_TURNS = 60
@@ -53,7 +37,7 @@ class Candidate:
     omitted: set[int] = field(default_factory=set)
     """Values that another item on its line already gives."""
     extras: set[int] = field(default_factory=set)
-    """Members of a list that nobody picked: shown only if there is room to spare."""
+    """Unlikely to be needed, like the members of a list that nobody picked: shown only if there is room to spare."""
 
 
 def rank(ledger: Ledger, focus: Focus, room: int) -> list[Candidate]:
@@ -62,13 +46,15 @@ def rank(ledger: Ledger, focus: Focus, room: int) -> list[Candidate]:
     recent_terms = {term for message in recent for term in terms(message.text[:1000])}
     present = set(in_play(ledger, recent, focus.policy.tracked_entities)) if focus.policy.uses("references") else set()
     items = _pool(ledger, focus, room, recent_terms, present)
-    candidates = [Candidate(item) for item in items if not _is_stale(ledger, item)]
+    candidates = [Candidate(item) for item in items if not is_stale(ledger, item)]
+    if not candidates:
+        return []
     _price(ledger, candidates, focus)
     forgotten = _forgotten(candidates, focus, recent_terms) if focus.policy.uses("forgetting") else set()
     for candidate in candidates:
         item = candidate.item
         candidate.worth *= _importance(item, focus) * (_FORGOTTEN if item.id in forgotten else 1)
-        candidate.worth *= 1.5 if item.id in present else 1
+        candidate.worth *= _IN_PLAY if item.id in present else 1
     return candidates
 
 
@@ -83,7 +69,7 @@ def _pool(ledger: Ledger, focus: Focus, room: int, recent_terms: set[str], prese
     return [ledger.items[at] for at in sorted(places) if at < end and ledger.items[at].kind != "rule"]
 
 
-def _is_stale(ledger: Ledger, item: Item) -> bool:
+def is_stale(ledger: Ledger, item: Item) -> bool:
     values = ledger.values_of(item)
     if values and item.kind != "want" and all(value.replaced_by is not None for value in values):
         return True
@@ -91,55 +77,57 @@ def _is_stale(ledger: Ledger, item: Item) -> bool:
     return bool(mark) and len(ledger.messages_by_text[mark]) >= _HEARTBEAT_REPEATS and not (item.by_user and values)
 
 
+def chances(ledger: Ledger, items: Sequence[Item]) -> dict[tuple[int, int | None], float]:
+    """That each item's words, and each value, will be needed."""
+    units, features = describe(ledger, items)
+    scores = odds("ranker", features)
+    return {(item.id, at): p for (item, at), p in zip(units, (scores / (1 + scores)).tolist(), strict=True)}
+
+
 def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> None:
-    """Give each value's worth to the first item on its line that can carry it."""
-    mentions = Counter(span.normal for candidate in candidates for span in candidate.item.clause.spans)
-    last_offer = {c.item.topic: c.item.message for c in candidates if c.item.kind == "offer" and c.item.values}
+    """Give each value's worth to the first item on its line that is a good home for it."""
+    chance = chances(ledger, [candidate.item for candidate in candidates])
+    best: dict[tuple[int, str], float] = {}
+    for (place, at), p in chance.items():
+        if at is not None:
+            key = (ledger.items[place].topic, ledger.values[at].span.normal)
+            best[key] = max(best.get(key, 0), p)
     shown: dict[int, list[str]] = {}
     anywhere: set[str] = set()
-    sayings: set[tuple[int, frozenset[str]]] = set()
+    sayings: dict[int, list[frozenset[str]]] = {}
     subjects: dict[int, str] = {}
     for candidate in candidates:
         item = candidate.item
-        base, each = (_USER if item.by_user else _ASSISTANT).get(item.kind, (0.3, 0.8))
-        sureness = item.clause.matters
-        if item.kind == "offer":
-            passed_over = not item.status and last_offer.get(item.topic, item.message) is not item.message
-            sureness *= _OFFER_STATUS[item.status] * (0.6 if passed_over else 1)
-        elif item.question is not None and item.kind in ("yes", "no"):
-            base = _BOUND_ANSWER
-        elif item.kind == "ask" and item.message.index == focus.upto - 1:
-            base = _OPEN_QUESTION
-        line, gains = shown.setdefault(item.topic, []), 0.0
+        line, gains = shown.setdefault(item.topic, []), {}
         for at, value in zip(item.values, ledger.values_of(item), strict=True):
-            name = (stand_in(ledger, value) or value).span.normal
             if value.replaced_by is not None and not stand_in(ledger, value):
                 continue
+            name = ledger.latest(value).span.normal
+            own, most = chance[item.id, at], best[item.topic, value.span.normal]
+            most = 1.0 if value.replaced_by is not None or item.carried else most
             if _is_given(name, value, line):
                 if not _changes_subject(value, item, subjects):
                     candidate.omitted.add(at)
-            elif value.is_option and mentions[name] == 1:
-                candidate.extras.add(at)
-            else:
-                repeats = 1 + 0.15 * min(mentions[name] - 1, 3)
-                gains += each * repeats * (_SAID_ELSEWHERE if name in anywhere else 1)
-                if sureness * each > 0.35:
+            elif own >= _AS_GOOD_A_HOME * most or most == 1.0:
+                gains[at] = most * (_SAID_ELSEWHERE if name in anywhere else 1)
+                if most > _SPARE:
                     line.append(name)
                     anywhere.add(name)
-            if value.span.type == "text" and not value.span.attribute and at not in candidate.extras:
+            else:
+                gains[at] = 0.0
+            if value.span.type == "text" and not value.span.attribute and not value.is_option:
                 subjects[item.topic] = name
-        if candidate.extras and not gains:
-            gains = 0.4 * each / len(candidate.extras) ** 0.5
-            candidate.extras.remove(min(candidate.extras))
-        saying = (item.topic, item.clause.terms)
-        if item.values and not gains and item.kind not in ("want", "drop", "fail"):
-            base *= 0.6 if item.kind == "done" else 0.1
-        if not gains and (
-            saying in sayings or not (item.clause.terms or item.question is not None or item.kind == "drop")
-        ):
-            base *= 0.1
-        sayings.add(saying)
-        candidate.worth = sureness * (base * (0.5 if gains else 1) + gains)
+        top = max(gains.values(), default=0)
+        candidate.extras = {at for at, gain in gains.items() if gain < min(_SPARE, top) and not item.by_user}
+        words = max(chance[item.id, None], _LEAST.get(item.kind, 0) * item.clause.matters**2)
+        if item.kind == "ask" and item.message.index == focus.upto - 1:
+            words = _OPEN_QUESTION
+        said, about = sayings.setdefault(item.topic, []), ledger.terms_of(item)
+        if not item.carried and item.kind != "drop" and any(about <= earlier for earlier in (frozenset(), *said[-12:])):
+            words *= 0.3 if item.kind in ("done", "fail") else 0.1
+        candidate.worth = sum(gains.values()) + words * (0.5 if gains else 1)
+        if candidate.worth > _SPARE:
+            said.append(about | item.clause.value_terms)
 
 
 def _is_given(name: str, value: Value, line: list[str]) -> bool:
@@ -162,7 +150,7 @@ def _importance(item: Item, focus: Focus) -> float:
     mix = (
         policy.entity_weight * density + policy.entropy_weight * _entropy(clause.text) + policy.recency_weight * recency
     )
-    lasting = 1.3 if item.personal or (item.kind == "want" and not item.status) else 1
+    lasting = 1.2 if item.personal else 1
     return (0.5 + mix) * lasting * (1 if item.personal else recency**0.5)
 
 

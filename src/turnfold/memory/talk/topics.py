@@ -17,19 +17,18 @@ _SURE = 0.5
 
 def place(ledger: Ledger, said: Sequence[Item]) -> None:
     """Give each of one message's items its topic."""
-    has_want = any(item.kind == "want" for item in said)
+    has_want = any(map(_is_request, said))
     if not has_want and _after_a_pause(ledger, said[0]):
         _open(ledger, None)
     leading: list[Item] = []
     wanted = False
     for item in said:
-        if item.kind == "want":
-            # A second clause that names nothing new goes on with the same request.
-            previous = ledger.items[item.id - 1]
-            if not (wanted and previous.kind == "want" and previous.clause.terms >= item.clause.terms):
+        if _is_request(item):
+            # A second wish in one message goes on with the first, unless it is introduced as another.
+            if not wanted or lexicon.ADDITION_CUE.search(item.clause.text):
                 _open(ledger, item.id)
             wanted = True
-        elif has_want and not wanted and item.kind in ("fact", "feel") and item.question is None:
+        elif has_want and not wanted and item.kind in ("fact", "feel", "want") and item.question is None:
             leading.append(item)
             continue
         elif not wanted and item.kind != "rule":
@@ -50,11 +49,12 @@ def settle(ledger: Ledger, item: Item) -> None:
             item.topic = target.topic
         return
     want = ledger.topics[item.topic].want
-    if want is None or item.kind not in ("done", "fail") or ledger.items[want].status == "withdrawn":
+    if want is None or item.kind not in ("done", "fail"):
         return
-    request = ledger.items[want]
-    shares_words = bool(_words(request) & _words(item))
-    if shares_words or (not item.clause.spans and _answers_directly(ledger, item)):
+    wishes = [other for other in ledger.items[want : want + 8] if other.topic == item.topic and _is_request(other)]
+    request = max(wishes, key=lambda wish: len(_words(wish) & _words(item)))
+    is_about_it = _words(request) & _words(item) or (len(wishes) == 1 and _answers_directly(ledger, item))
+    if is_about_it and request.status != "withdrawn":
         _set_status(ledger, request, "done" if item.kind == "done" else "failed", item)
 
 
@@ -64,6 +64,10 @@ def is_personal(item: Item, said: Sequence[Item]) -> bool:
     return bool(item.values) or (len(item.clause.terms) > 0 and not any(other.kind == "want" for other in said))
 
 
+def _is_request(item: Item) -> bool:
+    return item.kind == "want" and item.clause.matters >= _SURE
+
+
 def _answers_directly(ledger: Ledger, report: Item) -> bool:
     """A bare "done" that follows the user's yes, with no other request raised beside this one."""
     want = ledger.items[ledger.topics[report.topic].want or 0]
@@ -71,12 +75,12 @@ def _answers_directly(ledger: Ledger, report: Item) -> bool:
     siblings = [
         topic for topic in neighbours if topic.want is not None and ledger.items[topic.want].message is want.message
     ]
-    return len(siblings) == 1 and report.topic == len(ledger.topics) - 1 and len(report.clause.terms) <= 3
+    return len(siblings) == 1 and report.topic == len(ledger.topics) - 1 and len(_words(report)) <= 3
 
 
 def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     words = _words(drop)
-    wants = [topic.want for topic in ledger.topics[-30:] if topic.want is not None]
+    wants = [item.id for item in ledger.items[-_LOOK_BACK:] if _is_request(item)]
     rules = ledger.rules[-200:] if drop.by_user else []
     open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
     scored = [

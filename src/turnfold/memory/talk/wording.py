@@ -7,7 +7,6 @@ from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import ATTRIBUTE, KEEP, SKIP, VALUE
 
 BARE, TERSE, WHOLE = range(3)
-_LABELLED_BY_VERB = ("want", "done", "fail", "will", "drop", "rule", "feel", "no")
 _NEAR = 3
 
 
@@ -42,7 +41,7 @@ def subject_of(ledger: Ledger, item: Item) -> str:
     """What an item is about, without its values."""
     clause = item.clause
     about = (
-        role in (KEEP, ATTRIBUTE) and word.strip().lower() not in lexicon.FUNCTION_WORDS and word.strip().isalnum()
+        role in (KEEP, ATTRIBUTE) and _is_content(word.strip().lower())
         for word, role in zip(clause.words, clause.roles, strict=True)
     )
     own = _joined(list(clause.words), list(about), clause.roles)
@@ -50,29 +49,37 @@ def subject_of(ledger: Ledger, item: Item) -> str:
 
 
 def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
+    """A phrase with a hole in it misleads, so only its edges and its empty words are cut."""
     roles, spans = item.clause.roles, item.clause.spans
-    kept = [role != SKIP for role in roles]
-    if not any(kept):
-        kept = [True] * len(roles)
-    last = len(kept) - kept[::-1].index(True)
+    marked = [at for at, role in enumerate(roles) if role != SKIP] or range(len(roles))
+    start, end = marked[0], marked[-1] + 1
+    if length == BARE and spans and item.kind in ("fact", "offer", "ask", "yes") and not item.personal:
+        label = roles.find(ATTRIBUTE, 0, spans[0].start)
+        start = max(start, (spans[0].start if label < 0 else label) - _NEAR)
+        end = min(end, max(spans[-1].end + _NEAR, roles.rfind(ATTRIBUTE) + 1))
+    # The tagger may stop a word short of the end of a name or a count.
+    if start and roles[start] >= ATTRIBUTE and _is_content(keys[start - 1]) and not keys[start - 1].isascii():
+        start -= 1
+    if end < len(keys) and _is_content(keys[end]) and (roles[end - 1] >= VALUE or not keys[end].isascii()):
+        end += 1
+    kept = [start <= at < end for at in range(len(keys))]
     if length == BARE:
-        by_verb = item.kind in _LABELLED_BY_VERB or item.personal or not spans
-        unlabelled = [span for span in spans if not span.attribute]
-        for at, key in enumerate(keys):
-            if kept[at] and roles[at] < ATTRIBUTE:
-                labels = key not in lexicon.FUNCTION_WORDS and any(
-                    span.start - _NEAR <= at < span.end + (span.type == "number") + (not key.isascii())
-                    for span in unlabelled
-                )
-                kept[at] = key not in lexicon.DISPOSABLE and (by_verb or labels)
+        kept = [
+            keep and (role >= ATTRIBUTE or key not in lexicon.DISPOSABLE)
+            for keep, role, key in zip(kept, roles, keys, strict=True)
+        ]
     for span in spans:
         if span.start and keys[span.start - 1] in lexicon.LINKS:
             kept[span.start - 1] = True
-        if span.type == "number" and not span.unit and span.end < len(keys):
-            kept[span.end] |= keys[span.end] not in lexicon.FUNCTION_WORDS
-    for at, key in enumerate(keys[: last + 1]):
-        kept[at] |= lexicon.qualifies(key)
+    for at, key in enumerate(keys[: end + 1]):
+        if not kept[at] and lexicon.qualifies(key):
+            # What a negation governs stays with it.
+            kept[at : max(start, at + 1)] = [True] * max(start - at, 1)
     return kept
+
+
+def _is_content(key: str) -> bool:
+    return key.isalnum() and key not in lexicon.FUNCTION_WORDS and key not in lexicon.DISPOSABLE
 
 
 def _extent(item: Item, keys: list[str], value: Value) -> tuple[int, int]:
