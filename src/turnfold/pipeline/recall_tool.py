@@ -15,7 +15,7 @@ from turnfold.pipeline.stateless import conversation_of
 from turnfold.policy import Policy
 from turnfold.recall.packing import source_label, when_label
 from turnfold.recall.pages import best_page, pages_of
-from turnfold.recall.tool import TOOL_NAME, is_recall_call, schema_for
+from turnfold.recall.tool import TOOL_NAME, is_recalled, schema_for
 from turnfold.records import Passage
 from turnfold.text.blocks import quote
 from turnfold.text.tokens import Count
@@ -92,7 +92,7 @@ def answer(
     if not message:
         why = "was erased at its owner's request" if erased and erased(ref) else "is not in this conversation"
         return f"That message {why}. Do not ask for it again."
-    if message.results and all(result.call and is_recall_call(result.call.name) for result in message.results):
+    if is_recalled(message):
         # Its text holds references, and a reference must lead to content.
         return f"That message is a result of {TOOL_NAME}. Repeat the call that produced it."
     return _paged(message, pages_of(mask(message.whole_text), page_tokens - _PAGE_FRAME, count), query, page)

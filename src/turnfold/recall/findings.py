@@ -11,8 +11,8 @@ from turnfold.recall.ranking import Ranking, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
 from turnfold.records import Passage
 
-_LEAST_CHANCE = 0.03
-"""Below this a piece is not worth showing beside a message that may not be about the past at all."""
+_LEAST_CHANCE, _LEAST_CHANCE_IF_SURE = 0.03, 0.0001
+"""What a piece needs to be worth its tokens, as the message goes from hardly to surely about the past."""
 
 
 class Findings:
@@ -43,14 +43,14 @@ class Findings:
             return far, passages
         room -= focus.count(far) + 1 if far else 0
         packer = Packer(self._index, self._replaced, focus.labels)
-        least = _LEAST_CHANCE * (1 - strength) ** 4
+        least = _LEAST_CHANCE ** (1 - strength) * _LEAST_CHANCE_IF_SURE**strength
         near, own = packer.pack(self.ranking(focus.upto), room, focus.count, least, shown)
         return "\n".join(filter(None, [far, near])), passages + own
 
     def ranking(self, upto: int) -> Ranking:
         if upto not in self._rankings:
             index, pieces = self._index, self._index.pieces_upto(upto)
-            meaning = self._vectors.cosines(self._question.text, len(index.part))[:pieces] if self._vectors else None
+            meaning = self._vectors.cosines(self._question, len(index.part))[:pieces] if self._vectors else None
             self._rankings[upto] = rank(index, self._question, pieces, meaning)
         return self._rankings[upto]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from turnfold.recall.index import Index
 from turnfold.recall.matches import Floats
+from turnfold.recall.question import Question
 from turnfold.semantic import load_embedder
 
 _MOST_PER_PART = {"speech": 32, "call": 2, "result": 8}
@@ -33,12 +34,13 @@ class Vectors:
         while self._pieces and self._pieces[-1] >= pieces:
             del self._pieces[-1], self._rows[-1]
 
-    def cosines(self, text: str, pieces: int) -> Floats:
+    def cosines(self, question: Question, pieces: int) -> Floats:
         """With each of the index's `pieces`; 0 for those that have no vector."""
-        query = np.frombuffer(self._embed([text])[0], np.int8).astype(np.float32)
+        query = np.frombuffer(self._embed([question.text])[0], np.int8).astype(np.float32)
         cosines = np.zeros(pieces, np.float32)
         cosines[self._pieces] = np.frombuffer(b"".join(self._rows), np.int8).reshape(-1, len(query)) @ query
-        return (cosines.clip(min=0) / _SCALE**2).astype(np.float32)
+        cosines /= _SCALE**2
+        return cosines.clip(min=0)
 
     def _embed(self, texts: list[str]) -> list[bytes]:
         vectors = load_embedder(self._embedder).embed(texts)

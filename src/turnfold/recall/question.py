@@ -9,19 +9,19 @@ from turnfold.recall.dates import Days, named_days
 from turnfold.recall.index import Index
 from turnfold.recall.pieces import is_question, sentences
 from turnfold.recall.wording import listed_terms, phrases, spellings
-from turnfold.text.terms import terms, terms_of, words
+from turnfold.text.terms import terms, words
 
 _REFERS_BACK, _QUOTES_BACK, _RECAP = phrases("REFERS_BACK"), phrases("QUOTES_BACK"), phrases("RECAP")
 _ASKS, _ASKS_PAST, _ASKS_OWN = phrases("ASKS"), phrases("ASKS_PAST"), phrases("ASKS_OWN")
-_ASKS_ADVICE, _REQUESTS = phrases("ASKS_ADVICE"), phrases("REQUESTS")
+_ASKS_OWN_PAST, _ASKS_ADVICE, _REQUESTS = phrases("ASKS_OWN_PAST"), phrases("ASKS_ADVICE"), phrases("REQUESTS")
 _WANTS = {name: phrases(f"ASKS_{name.upper()}") for name in ("assistant", "when", "amount", "name")}
-_FRAME, _RECAP_TERMS = listed_terms("FRAME_WORDS"), listed_terms("RECAP_WORDS")
+_FRAME, _VAGUE, _RECAP_TERMS = map(listed_terms, ("FRAME_WORDS", "VAGUE_WORDS", "RECAP_WORDS"))
 _SELF = spellings("SELF_WORDS")
 
 _EDGE = 500
 """A long message is a paste with the request at one end, so only this many characters of each end are read."""
 _FRAME_WEIGHT = 0.3
-_ASIDE_WEIGHT = 0.35
+_ASIDE_WEIGHT = 0.5
 
 
 class Kind(IntEnum):
@@ -37,8 +37,9 @@ class Kind(IntEnum):
 @dataclass(frozen=True)
 class Question:
     text: str
+    """The sentences that ask; all of them if none does."""
     asking: str
-    """The sentences that ask, in lower case; all of them if none does."""
+    """The same, in lower case."""
     kind: Kind
     weights: dict[str, float]
     """How much of the question each term carries, from 0 to 1."""
@@ -60,33 +61,46 @@ class Question:
 
 def read_question(text: str, index: Index, today: date | None) -> Question:
     text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    said = [text[start:end].strip() for start, end in sentences(text)]
-    kinds = [_kind_of(sentence.lower().replace("’", "'")) for sentence in said]
-    kind = max(kinds, default=Kind.VAGUE)
-    main = " ".join(sentence for sentence, its in zip(said, kinds, strict=True) if its >= min(kind, Kind.TASK))
-    asking = main.lower().replace("’", "'")
-    weights = dict.fromkeys(terms(text), _ASIDE_WEIGHT) if len(said) > 1 else {}
-    weights |= dict.fromkeys(terms_of(words(main)), 1.0)
-    days: list[Days] = []
-    speakers: list[int] = []
+    main, kind = _request([text[start:end].strip() for start, end in sentences(text)])
+    asking = _plain(main)
+    weights = dict.fromkeys(terms(main), 1.0)
+    if aside := [term for term in dict.fromkeys(terms(text)) if term not in weights]:
+        # However much else is said, it cannot drown the request.
+        weights |= dict.fromkeys(aside, min(_ASIDE_WEIGHT, 0.5 * (len(weights.keys() - _FRAME) / len(aside)) ** 0.5))
+    days, speakers = list[Days](), list[int]()
     if kind > Kind.REMARK:
-        if today:
-            days, undated = named_days(asking, today)
-            if days:
-                weights |= dict.fromkeys(sorted(set(terms(asking)) - set(terms(undated))), _FRAME_WEIGHT)
+        if today and (dated := named_days(asking, today))[0]:
+            days = dated[0]
+            weights |= dict.fromkeys(sorted(set(terms(asking)) - set(terms(dated[1]))), _FRAME_WEIGHT)
         for name, speaker in index.speakers.items():
-            if named := [term for term in terms(name) if term in weights]:
+            if named := [term for term in terms(name) if weights.get(term) == 1]:
                 speakers.append(speaker)
                 weights = {term: weight for term, weight in weights.items() if term not in named}
     for term in _FRAME.intersection(weights):
         weights[term] *= _FRAME_WEIGHT
-    topic = {term for term, weight in weights.items() if weight > _FRAME_WEIGHT}
-    is_about_someone = bool(speakers) and not _addresses(asking, index)
-    if is_about_someone and kind >= Kind.TASK:
+    subject = {term for term, weight in weights.items() if weight == 1} - _VAGUE
+    if speakers and not _addresses(asking, index):
         kind = Kind.PAST
-    if not (topic or days or is_about_someone) or (_RECAP.search(text.lower()) and topic <= _RECAP_TERMS and not days):
+    elif not days and (not subject or (subject <= _RECAP_TERMS and _RECAP.search(asking))):
         kind = Kind.VAGUE
-    return Question(text, asking, kind, weights, tuple(speakers), tuple(days))
+    return Question(main, asking, kind, weights, tuple(speakers), tuple(days))
+
+
+def _request(said: list[str]) -> tuple[str, Kind]:
+    """People come to the point last. If that sentence names no subject, those around it supply one."""
+    kinds = [_kind_of(_plain(sentence)) for sentence in said]
+    asks = [at for at, kind in enumerate(kinds) if kind > Kind.REMARK]
+    if not asks:
+        return " ".join(said), Kind.REMARK
+    start, end = asks[-1], asks[-1] + 1
+    while (start or end < len(said)) and not set(terms(" ".join(said[start:end]))) - _FRAME - _VAGUE:
+        start, end = (start - 1, end) if start else (start, end + 1)
+    kind = max(kinds[start:end])
+    return " ".join(said[start:end]), Kind(kind + 1) if max(kinds) > kind else kind
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def _kind_of(sentence: str) -> Kind:
@@ -95,12 +109,13 @@ def _kind_of(sentence: str) -> Kind:
     asks = is_question(sentence) or (not sentence.endswith((".", "!", "！")) and _ASKS.search(sentence))
     if not asks and not _REQUESTS.search(sentence):
         return Kind.TASK if _QUOTES_BACK.search(sentence) else Kind.REMARK
+    if _ASKS_OWN_PAST.search(sentence):
+        return Kind.PAST
     if _ASKS_ADVICE.search(sentence):
         return Kind.QUESTION if _QUOTES_BACK.search(sentence) else Kind.TASK
-    is_own, is_past = _ASKS_OWN.search(sentence), _ASKS_PAST.search(sentence)
-    if _QUOTES_BACK.search(sentence) or (is_own and _ASKS.search(sentence)):
-        return Kind.PAST
-    return Kind.PAST if is_past and not _SELF.isdisjoint(words(sentence)) else Kind.QUESTION
+    is_own = _ASKS_OWN.search(sentence) and _ASKS.search(sentence)
+    is_own_past = _ASKS_PAST.search(sentence) and not _SELF.isdisjoint(words(sentence))
+    return Kind.PAST if is_own or is_own_past or _QUOTES_BACK.search(sentence) else Kind.QUESTION
 
 
 def _addresses(asking: str, index: Index) -> bool:

@@ -11,31 +11,37 @@ from turnfold.recall.related import related
 from turnfold.records import Passage
 from turnfold.text.terms import terms
 
-_RANGES = {Kind.REMARK: (0.0, 0.1), Kind.TASK: (0.0, 0.45), Kind.QUESTION: (0.2, 0.9), Kind.PAST: (1.0, 1.0)}
+_RANGES = {Kind.REMARK: (0.0, 0.1), Kind.TASK: (0.15, 0.35), Kind.QUESTION: (0.3, 0.9)}
+_LEAST_SHARE = {Kind.REMARK: 0.3, Kind.TASK: 0.15, Kind.QUESTION: 0.15}
+_FULL_SHARE = 0.55
+"""One message seldom holds more of a question's words than this, even when it is the answer."""
 _RARE = 3
-"""A remark wakes only a word that few pieces hold."""
+"""A remark wakes only a word that few pieces hold, and that the tail does not."""
 
 
 def strength_of(question: Question, index: Index, upto: int, *, by_meaning: bool) -> float:
-    folded = index.pieces_upto(upto)
-    if question.kind == Kind.VAGUE or not folded:
+    kind, folded = question.kind, index.pieces_upto(upto)
+    if kind == Kind.VAGUE or not folded:
         return 0.0
-    topic = question.topic
-    if question.kind == Kind.PAST:
-        can_answer = by_meaning or question.days or question.speakers or _is_known(question, index, folded)
-        return 1.0 if can_answer else 0.0
+    if kind == Kind.PAST:
+        return float(bool(by_meaning or question.days or question.speakers or _is_known(question, index, folded)))
     before_question = index.pieces_upto(max(len(index.parts_before) - 2, upto))
-    uses = {term: index.frequency(term, folded) for term in topic}
-    # What the tail still speaks of needs no recalling.
-    dormant = [term for term in topic if 0 < uses[term] == index.frequency(term, before_question)]
-    if question.kind == Kind.REMARK:
-        dormant = [term for term in dormant if uses[term] <= _RARE]
-    if not dormant:
+    uses = {term: index.frequency(term, folded) for term in question.topic}
+    weights = {term: rarity(count or 4, folded) for term, count in uses.items()}
+    in_tail = [term for term, count in uses.items() if index.frequency(term, before_question) > count]
+    known = [term for term, count in uses.items() if count]
+    if kind == Kind.REMARK:
+        known = [term for term in known if uses[term] <= _RARE and term not in in_tail]
+    whole = sum(weights.values())
+    if sum(map(weights.__getitem__, known)) <= _LEAST_SHARE[kind] * whole:
         return 0.0
-    weights = {term: rarity(uses[term] or 4, folded) for term in topic}
-    share = _most_in_one_part(index, {term: weights[term] for term in dormant}, folded) / sum(weights.values())
-    least, most = _RANGES[question.kind]
-    return least + (most - least) * min(1.0, share / 0.6) if share > (0.15 if least else 0.3) else 0.0
+    share = _most_in_one_part(index, {term: weights[term] for term in known}, folded) / whole
+    if share <= _LEAST_SHARE[kind]:
+        return 0.0
+    least, most = _RANGES[kind]
+    strength = least + (most - least) * min(1.0, share / _FULL_SHARE)
+    # What the tail is speaking of is seldom a question about the past.
+    return strength / 3 if sum(map(weights.__getitem__, in_tail)) / whole >= max(share, _FULL_SHARE) else strength
 
 
 def strength_elsewhere(question: Question, passages: Sequence[Passage]) -> float:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from turnfold.formats.decode import plain
+from turnfold.messages import Message
 
 TOOL_NAME = "recall_history"
 
@@ -30,6 +31,11 @@ def schema_for(format_name: str) -> dict[str, Any]:
 
 def is_recall_call(tool_name: str) -> bool:
     return tool_name == TOOL_NAME
+
+
+def is_recalled(message: Message) -> bool:
+    """Whether it holds nothing but this tool's answers."""
+    return bool(message.results) and all(each.call and is_recall_call(each.call.name) for each in message.results)
 
 
 def declares_recall_tool(tools: Any) -> bool:

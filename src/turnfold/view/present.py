@@ -6,6 +6,7 @@ from turnfold.formats.base import Editable
 from turnfold.formats.decode import Codec
 from turnfold.memory.log import Log, Step
 from turnfold.messages import Message, Raw
+from turnfold.recall.tool import is_recalled
 from turnfold.text.blocks import quote
 from turnfold.view.excerpt import excerpt, excerpt_arguments
 from turnfold.view.window import Entry, Shown
@@ -75,7 +76,8 @@ class Presenter:
         focus = " ".join(call.arguments[:500] for message in messages for call in message.calls)
         cut, output_edited = [], False
         for raw in raws:
-            ref = next((m.ref for m in messages if m.raw is raw), "") if self.has_recall_tool else ""
+            refs = (m.ref for m in messages if m.raw is raw and not is_recalled(m))
+            ref = next(refs, "") if self.has_recall_tool else ""
 
             def edit(kind: Editable, text: str, ref: str = ref) -> str:
                 if sizes[text] <= level:

@@ -1,6 +1,7 @@
 """The regular folds. They depend on sizes alone, so a cold start finds the last one without rendering the others."""
 
 from turnfold.memory.log import Log, Step
+from turnfold.recall.tool import is_recalled
 from turnfold.view.shares import Shares
 
 
@@ -8,6 +9,9 @@ def step_limit(log: Log, step: Step, shares: Shares) -> int:
     """The size above which a step is excerpted. A user's own message is cut only if it could never fit."""
     if is_request(log, step):
         return step.tokens if step.tokens <= shares.room else int(0.75 * shares.room)
+    if step.used_tools and is_recalled(log.messages[step.end - 1]):
+        # The agent asked for this page in order to read it whole.
+        return int(0.75 * shares.room)
     return shares.step
 
 

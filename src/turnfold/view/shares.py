@@ -6,6 +6,8 @@ TIGHT = 2000
 """Below this there is little cache to keep, so memory may fill the room and any call may fold."""
 TINY = 800
 """Below this, even the reply before the newest message has to earn its place."""
+_SURE = 0.6
+"""A message of this strength is taken for a question about the past."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,13 @@ class Shares:
 
     def recall(self, strength: float) -> int:
         """The room that a question deserves, given how surely it asks about the past (0 to 1)."""
-        return int(strength * min(self.room, 1500))
+        if self.room < TIGHT:
+            return int(min(1.0, strength / 0.8) * self.room)
+        if strength < _SURE:
+            # Several such messages must share the allowance.
+            return int(strength * min(self.allowance, 1000))
+        return int(strength * min(max(0.5 * self.room, 0.75 * TIGHT), 4000))
 
     def folds_for(self, strength: float, allowance_left: int) -> bool:
         """Whether a question is worth losing the cache for."""
-        return strength >= 0.5 and self.recall(strength) > 2 * allowance_left
+        return strength >= _SURE and self.recall(strength) > 2 * allowance_left

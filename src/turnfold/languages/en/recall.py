@@ -29,7 +29,8 @@ wore:wear worn:wear written:write wrote:write favourite:favorite colour:color mu
 FRAME_WORDS = """
 remind remember recall forget mention say tell talk discuss ask know think wonder kind type sort thing earlier previous
 previously last time chat conversation back exactly specific likely want need give show go make take use like recently
-describe according total one way look check help question
+describe according total one way look check help question actually anyway sorry call recommend recommendation suggest
+suggestion idea tip advice happen currently
 """
 """They frame a question more than they say what it is about."""
 
@@ -62,7 +63,8 @@ ASKS = (
     r"(?:what|when|where|which|who|whose|whom|why|how|did|do (?:i|we|you)|does|is|are|was|were|have (?:i|we|you)|has)\b"
 )
 ASKS_PAST = r"\b(?:did|didn't|was|were|had|have (?:i|we)|(?:i|we)'ve|used to|so far|ago)\b"
-ASKS_OWN = r"\b(?:my|our|(?:do|am|will) i|(?:do|are) we|i (?!need\b)[a-z]{2,}ed)\b"
+ASKS_OWN = r"\b(?:my|our|(?:do|am|will) i|(?:do|are) we|i (?:(?!need\b)[a-z]{2,}ed|bought|took|made|went|got|met|saw))\b"
+ASKS_OWN_PAST = r"\b(?:(?:did|have|had) (?:i|we)|(?:was|were) (?:i|we|my|our)|(?:what|when|where|who)(?:'s| is) my)\b"
 ASKS_ADVICE = (
     r"\b(?:should|(?:can|could|would|will) you (?!(?:please )?(?:tell|remind))|(?:can|could) (?:i|we)|how (?:do i|to)"
     r"|recommend(?:ations?)?|suggest(?:ions?)?|tips?|advice|ideas?|what are some|are there any|do you (?:think|have)"
@@ -75,9 +77,15 @@ RECAP = (
     r"(?:\w+ed|said|got)(?: on| about)?(?: so far|[.?!]|$))"
 )
 RECAP_WORDS = """
-recap summary summarize summarise sum catch handover hand everything detail far agree settle decide discuss cover brief
-briefly quick quickly short current status final main key point whole entire today colleague confirm list stand
+recap summary summarize summarise sum catch handover hand everything detail brief briefly quick quickly short current
+status final main key point whole entire today colleague confirm list stand cover
 """
+"""With a request for a recap, these add no subject to it."""
+VAGUE_WORDS = """
+next step continue proceed plan left remain progress update news far agree settle decide arrange work right good fine
+great nice cool done finish ready mean wrong true still start end
+"""
+"""A message with no other words is about the conversation as a whole."""
 ASKS_ASSISTANT = rf"\b(?:you(?:'ve| have| had)? (?:{_TOLD}|\w{{3,}}ed)|did you|your (?:answer|list|suggestion|advice))"
 ASKS_WHEN = r"\b(?:when|how long|(?:what|which) (?:day|date|month|year|time)|how many (?:day|week|month|year)s|first)\b"
 ASKS_AMOUNT = r"\b(?:how (?:many|much|long|old|often|far|tall|big)|number|total|price|cost|amount)\b"
