@@ -4,7 +4,7 @@ import re
 
 from turnfold.languages import LABELS, Language
 
-_HEADINGS = ("pinned", "rules", "known", "task", "intents", "state", "actions", "summary", "override")
+_HEADINGS = ("pinned", "rules", "known", "task", "intents", "state", "actions", "files", "summary", "override")
 
 
 def _any_label(*keys: str) -> str:

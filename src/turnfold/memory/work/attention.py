@@ -1,0 +1,41 @@
+"""What the conversation is about just now: how warm each name is, from the request, the tail and the recent talk."""
+
+from turnfold.memory.focus import Focus
+from turnfold.memory.work.ledger import Ledger
+from turnfold.memory.work.pieces import Piece
+from turnfold.text.terms import terms
+
+_RECENT_MESSAGES = 30
+_HALF_LIFE = 6
+_BY_ROLE = {"user": 1.2, "assistant": 1.0, "tool": 0.15, "system": 0.0}
+_REQUEST = 0.6
+
+
+class Attention:
+    def __init__(self, ledger: Ledger, focus: Focus) -> None:
+        self.heat: dict[str, float] = {}
+        self.in_view: set[str] = set()
+        recent = ledger.messages[-_RECENT_MESSAGES:]
+        for age, message in enumerate(reversed(recent)):
+            weight = _BY_ROLE[message.role] / (1 + age / _HALF_LIFE)
+            # A message that lists ten options says less about each than one that names a single one.
+            mentions = ledger.mentions(message)
+            self._warm(mentions, weight * min(1.0, (25 / max(len(mentions), 1)) ** 0.5))
+            if message.index >= focus.upto:
+                self.in_view.update(mentions)
+        if focus.request:
+            self._warm(ledger.mentions(focus.request), _REQUEST)
+        asking = [message for message in (focus.request, *recent[-3:]) if message]
+        self._topics = {term for message in asking for term in terms(message.text[:1000])}
+
+    def warmth(self, words: tuple[str, ...]) -> float:
+        """How far all of a value was mentioned, from 0 to 1."""
+        return sum(min(self.heat.get(word, 0.0), 1.0) for word in words) / len(words) if words else 0.0
+
+    def asks_about(self, piece: Piece) -> bool:
+        return any(term in self._topics for term in piece.topic)
+
+    def _warm(self, words: tuple[str, ...], weight: float) -> None:
+        for word in words:
+            known = self.heat.get(word, 0.0)
+            self.heat[word] = max(known, weight) + 0.3 * min(known, weight)

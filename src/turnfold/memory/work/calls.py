@@ -1,0 +1,87 @@
+"""Reads a call's arguments: its command, the files that it reads or changes, and the text that it writes."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from turnfold.memory.work import shell
+from turnfold.memory.work.parsing import parse, spelled
+from turnfold.memory.work.shell import Touch
+from turnfold.memory.work.vocabulary import verb_of
+from turnfold.messages import Call
+
+_COMMAND_KEYS = ("command", "cmd", "commands")
+_OPERATION_KEYS = ("command", "type", "action", "operation", "mode")
+_PATH_KEY = re.compile(
+    r"(?:target_?|relative_?|absolute_?|notebook_?)?(?:file|file_?name|(?:file_?)?path)|文件名?|路径", re.I
+)
+_OLD_KEY = re.compile(r"old|search|find|original", re.I)
+_CONTENT_KEY = re.compile(r"new|content|text|diff|patch|edit|replace|code|source|内容", re.I)
+_FILE_VERBS = ("read", "written", "changed", "removed")
+_MOST_FILES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    arguments: dict[str, Any]
+    """Without the command and the written text."""
+    command: str = ""
+    touches: tuple[Touch, ...] = ()
+    verb: str = ""
+
+    @property
+    def changes(self) -> bool:
+        """Whether it is meant to alter something, not just to look."""
+        return self.verb not in ("", "looked", "read") or any(touch.verb != "read" for touch in self.touches)
+
+    @property
+    def only_reads_files(self) -> bool:
+        return self.verb == "read" and bool(self.touches)
+
+
+def read_call(call: Call) -> Request:
+    parsed, verb = parse(call.arguments), verb_of(call.name)
+    arguments = parsed if isinstance(parsed, dict) else {"": call.arguments} if call.arguments.strip() else {}
+    texts = {key: spelled(value) for key, value in arguments.items() if isinstance(value, str)}
+    path = next((text for key, text in texts.items() if _PATH_KEY.fullmatch(key) and _is_path(text)), "")
+    if not path:
+        for key in _COMMAND_KEYS:
+            if command := _command(arguments.get(key)):
+                shown, touches, only_reads = shell.read_command(command)
+                return Request({}, shown, touches[:_MOST_FILES], "read" if only_reads else "")
+        for text in texts.values():
+            if touches := shell.patched(text):
+                return Request({}, " ".join(touch.path for touch in touches[:3]), touches[:_MOST_FILES], "changed")
+        return Request(arguments, verb=verb)
+    operations = (verb_of(texts[key][:40]) for key in _OPERATION_KEYS if key in texts)
+    verb = next(filter(None, operations), verb)
+    verb = "read" if verb == "looked" and re.search("get_?file", call.name, re.I) else verb
+    if verb not in _FILE_VERBS:
+        return Request(arguments, verb=verb)
+    rest = {key: value for key, value in arguments.items() if not (_OLD_KEY.match(key) or _CONTENT_KEY.search(key))}
+    return Request(rest, touches=(Touch(path, verb, _new_text(arguments) if verb != "read" else ""),), verb=verb)
+
+
+def _is_path(text: str) -> bool:
+    return 0 < len(text) < 300 and "\n" not in text and "://" not in text
+
+
+def _command(value: Any) -> str:
+    """Shell tools take a line, a list of lines, or an argument vector."""
+    if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+        if len(value) == 3 and value[1] in ("-c", "-lc"):
+            return spelled(value[2])
+        return spelled(("\n" if " " in value[0] else " ").join(value))
+    return spelled(value) if isinstance(value, str) else ""
+
+
+def _new_text(arguments: dict[str, Any]) -> str:
+    """What an edit puts in a file, less the lines that it only repeats from the old text."""
+    new: list[str] = []
+    for key, value in arguments.items():
+        if isinstance(value, list):
+            new += [_new_text(edit) for edit in value[:20] if isinstance(edit, dict)]
+        elif isinstance(value, str) and _CONTENT_KEY.search(key) and not _OLD_KEY.match(key):
+            new.append(shell.added_lines(spelled(value)) if key in ("diff", "patch") else spelled(value))
+    old = {line for key, value in arguments.items() if _OLD_KEY.match(key) for line in str(value).splitlines()}
+    return "\n".join(line for text in new for line in text.splitlines() if line not in old)

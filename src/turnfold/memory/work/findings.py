@@ -1,0 +1,105 @@
+"""Breaks text into the lines worth remembering: from a result, from a file, and from the agent's own remarks."""
+
+import re
+from collections import Counter
+
+from turnfold.memory.work.lines import clip, definition, is_error, is_raised, regions, segments, unnumbered
+from turnfold.memory.work.pieces import Piece, mentions_in, names_in, symbols_in, unique
+from turnfold.memory.work.vocabulary import CONCLUSION, PLAN, TALLY
+
+_EDGE = 6000
+_SOURCE_EDGE = 40_000
+_LONGEST_LINE = 200
+_SHORT_OUTPUT = 400
+_MOST_LINES = 120
+_MOST_DEFINITIONS = 150
+_MOST_NAMES = 40
+_RULE = re.compile(r"[\W_]*")
+_PADDING = re.compile(r"([=_*#-])\1{3,}")
+_FRAME = re.compile(r'File "([^"]{1,200})", line (\d+)(?:, in (\S+))?')
+_LONG_LISTING = re.compile(r"[-dl][rwxsSt-]{9}\S? +\d+ +\S+ +\S+ +\S+ +\S+ +\d+ +[\d:]+ ")
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.S)
+_REMARK_LABEL = re.compile(r"^\W{0,4}(?:[A-Z]{4,12}:|\d{1,2}\.(?= )|[-*](?= ))\W{0,2}?\s*")
+_DIGITS = re.compile(r"\d+")
+_CODE_ENDINGS = ("{", "}", ";", "):", ")", ",")
+
+
+def output(text: str, key: str = "", without: str = "") -> Piece:
+    """A command's output or a page. `without` is a line that is shown already."""
+    lines = _lines(text, _EDGE)
+    is_short, is_code = len(text) <= _SHORT_OUTPUT, _is_code(lines)
+    shapes: Counter[str] = Counter()
+    found: dict[str, Piece] = {}
+    for at, line in enumerate(lines):
+        if line in found or (without and line.startswith(without.rstrip("…")[:100])):
+            continue
+        prior = 1.0 if is_short else 0.1 + 0.4 / (1 + at) + 0.3 / (len(lines) - at) + 0.15 * bool(symbols_in(line))
+        if frame := _FRAME.match(line):
+            line, prior = f"{frame[1]}:{frame[2]} {frame[3] or ''}".strip(), 0.2 + 0.5 / (len(lines) - at) ** 0.5
+        elif TALLY.search(line):
+            prior = 2.0
+        elif is_error(line) and (not is_code or is_raised(line)):
+            shapes[shape := _DIGITS.sub("", line)] += 1
+            prior = max(prior, 1.2 / shapes[shape] ** 2)
+        elif is_code and not is_short:
+            prior = 0.4 if definition(line) else 0.06
+        found.setdefault(line, Piece("line", line, prior=prior, words=mentions_in(line)))
+    children = _best(list(found.values()), _MOST_LINES)
+    anchors = children[:1] if _is_table(lines) else ()
+    return Piece("text", key=key, children=children, members=text.count("\n") + 1, anchors=anchors)
+
+
+def source(text: str) -> tuple[Piece, ...]:
+    """What a file holds: for code its definitions and the names that it uses, and for anything else its lines."""
+    lines = _lines(text, _SOURCE_EDGE)
+    defined = unique(filter(None, map(definition, lines)))
+    if len(text) <= _SHORT_OUTPUT or not (defined or _is_code(lines)):
+        return output("\n".join(map(unnumbered, text.split("\n")))).children
+    outline = [
+        Piece("definition", name, prior=0.25 + 0.5 / (1 + at), words=names_in(name.split()[-1]))
+        for at, name in enumerate(defined[:_MOST_DEFINITIONS])
+    ]
+    own = {name.split()[-1] for name in defined}
+    uses = Counter(name for line in lines[:400] for name in symbols_in(line) if name not in own)
+    names = [
+        Piece("name", name, prior=0.06 * min(times, 4) ** 0.5, words=mentions_in(name))
+        for name, times in uses.most_common(_MOST_NAMES)
+    ]
+    return (*outline, *names)
+
+
+def remarks(text: str) -> tuple[Piece, ...]:
+    """The sentences of what the agent said beside a call. What it concluded outranks what it was about to do."""
+    found = []
+    prose = _FENCED.sub("\n", text[:_EDGE])
+    for line in prose.splitlines():
+        for start, end in segments(line + " " * 300, 0, len(line) + 300, 300):
+            sentence = " ".join(
+                _REMARK_LABEL.sub("", line[start:end].strip()).replace("`", "").replace("**", "").split()
+            )
+            if len(sentence.encode()) < 16 or sentence.endswith((":", "：", "?", "？")):
+                continue
+            prior = (1.0 if CONCLUSION.search(sentence) else 0.3) * (0.25 if PLAN.search(sentence) else 1)
+            prior *= 1.3 if symbols_in(sentence) or _DIGITS.search(sentence) else 0.7
+            found.append(Piece("line", sentence, prior=prior, words=mentions_in(sentence)))
+    return _best(found, 6)
+
+
+def _lines(text: str, edge: int) -> list[str]:
+    spans = (span for start, end in regions(text, edge) for span in segments(text, start, end, _LONGEST_LINE))
+    lines = (" ".join(_PADDING.sub("", _LONG_LISTING.sub("", text[start:end])).split()) for start, end in spans)
+    return [clip(line, _LONGEST_LINE) for line in lines if not _RULE.fullmatch(line)]
+
+
+def _is_code(lines: list[str]) -> bool:
+    return 4 * sum(line.endswith(_CODE_ENDINGS) or bool(definition(line)) for line in lines[:100]) > len(lines[:100])
+
+
+def _is_table(lines: list[str]) -> bool:
+    rows = lines[:3]
+    return len(rows) > 1 and any(len({row.count(mark) for row in rows}) == 1 and mark in rows[0] for mark in "|,")
+
+
+def _best(pieces: list[Piece], most: int) -> tuple[Piece, ...]:
+    kept = set(sorted(pieces, key=lambda piece: -piece.prior)[:most])
+    return tuple(piece for piece in pieces if piece in kept)

@@ -1,0 +1,96 @@
+"""The steps in order, with the indexes that let a fold reach old ones without walking them all."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from turnfold.memory.work.calls import read_call
+from turnfold.memory.work.findings import remarks
+from turnfold.memory.work.pieces import Piece, mentions_in, symbols_in, unique
+from turnfold.memory.work.steps import Step
+from turnfold.messages import Message
+
+_READ_OF_A_TEXT = 3000
+_READ_OF_A_RESULT = 600
+_MOST_PARALLEL_CALLS = 1000
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self.steps: list[Step] = []
+        self.by_name: dict[str, list[Step]] = {}
+        """The steps whose arguments hold an identifier or a path."""
+        self.by_file: dict[str, list[Step]] = {}
+        self.first_changes: list[tuple[str, Step]] = []
+        self._changed: set[str] = set()
+        self._remarks: dict[int, tuple[Piece, ...]] = {}
+        self._mentions: dict[int, tuple[str, ...]] = {}
+
+    def extend(self, messages: Sequence[Message]) -> None:
+        for message in messages:
+            self.messages.append(message)
+            for call in message.calls:
+                self._add(Step(len(self.steps), message, call, read_call(call)))
+            for result in message.results:
+                waiting = (step for step in self._newest_first() if step.call is result.call)
+                if result.call and (step := next(waiting, None)):
+                    step.answered(result, message)
+
+    def truncate(self, length: int) -> None:
+        while self.steps and self.steps[-1].message.index >= length:
+            self._remove(self.steps.pop())
+        for step in self._newest_first():
+            if step.answer and step.answer.index >= length:
+                step.answered(None, None)
+        for index in range(length, len(self.messages)):
+            self._remarks.pop(index, None)
+            self._mentions.pop(index, None)
+        del self.messages[length:]
+
+    def steps_before(self, index: int) -> int:
+        return bisect_left(self.steps, index, key=lambda step: step.message.index)
+
+    def remarks(self, message: Message) -> tuple[Piece, ...]:
+        if message.index not in self._remarks:
+            self._remarks[message.index] = remarks(message.text)
+        return self._remarks[message.index]
+
+    def mentions(self, message: Message) -> tuple[str, ...]:
+        """The names in what a message says, in its arguments, and at the start of its results."""
+        if message.index not in self._mentions:
+            texts = [
+                message.text[:_READ_OF_A_TEXT],
+                *(call.arguments[:_READ_OF_A_TEXT].replace("\\n", " ") for call in message.calls),
+                *(result.text[:_READ_OF_A_RESULT] for result in message.results),
+            ]
+            self._mentions[message.index] = mentions_in("\n".join(texts))
+        return self._mentions[message.index]
+
+    def _newest_first(self) -> Iterator[Step]:
+        return reversed(self.steps[-_MOST_PARALLEL_CALLS:])
+
+    def _add(self, step: Step) -> None:
+        self.steps.append(step)
+        for index, keys in self._keys(step):
+            for key in keys:
+                index.setdefault(key, []).append(step)
+        for touch in step.request.touches:
+            if touch.verb != "read" and touch.path not in self._changed:
+                self._changed.add(touch.path)
+                self.first_changes.append((touch.path, step))
+
+    def _remove(self, step: Step) -> None:
+        for index, keys in self._keys(step):
+            for key in keys:
+                index[key].pop()
+                if not index[key]:
+                    del index[key]
+        while self.first_changes and self.first_changes[-1][1] is step:
+            self._changed.remove(self.first_changes.pop()[0])
+
+    def _keys(self, step: Step) -> list[tuple[dict[str, list[Step]], tuple[str, ...]]]:
+        values = (value[:200] for value in step.request.arguments.values() if isinstance(value, str))
+        text = " ".join([step.request.command[:200], *values])[:600]
+        numbers = (word for word in text.split() if word.isdigit() and len(word) > 3)
+        names = unique(name.lower() for name in (*symbols_in(text), *numbers))
+        return [(self.by_name, names), (self.by_file, unique(touch.path for touch in step.request.touches))]

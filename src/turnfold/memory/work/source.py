@@ -1,0 +1,48 @@
+"""What the planner asks of the memory of tool loops."""
+
+from collections.abc import Sequence
+
+from turnfold.memory.focus import Focus
+from turnfold.memory.work.facts import facts
+from turnfold.memory.work.layout import Layout
+from turnfold.memory.work.ledger import Ledger
+from turnfold.memory.work.ranking import ranked
+from turnfold.memory.work.scene import Scene
+from turnfold.messages import Message
+from turnfold.policy import Policy
+from turnfold.records import Fact
+
+
+class Work:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._ledger = Ledger()
+
+    def extend(self, messages: Sequence[Message]) -> None:
+        """Take in the next messages of the log."""
+        self._ledger.extend(messages)
+
+    def truncate(self, length: int) -> None:
+        """Become exactly what the first `length` messages alone would have made."""
+        self._ledger.truncate(length)
+
+    def render(self, room: int, focus: Focus) -> str:
+        """Lines of memory for the steps before `focus.upto`, in at most `room` tokens."""
+        if room <= 0 or not self._ledger.steps_before(focus.upto):
+            return ""
+        scene = Scene(self._ledger, room, focus)
+        bundles = ranked(scene, room)
+        # What a piece costs depends on its neighbours, so the longest run of bundles that fits is searched for.
+        best, fits, overflows = "", 0, len(bundles) + 1
+        while overflows - fits > 1 + fits // 100:
+            taken = (fits + overflows) // 2
+            text = Layout(scene, {piece for bundle in bundles[:taken] for piece in bundle}, focus).text()
+            if focus.count(text) <= room:
+                best, fits = text, taken
+            else:
+                overflows = taken
+        return best
+
+    def facts(self) -> list[Fact]:
+        """Actions, and state from arguments and results, oldest first, replaced ones included."""
+        return facts(self._ledger.steps, self._policy)

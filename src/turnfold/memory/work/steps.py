@@ -1,0 +1,80 @@
+"""One call with its result. The result is read when it is first needed, since most of a long run never is."""
+
+from dataclasses import dataclass, field
+
+from turnfold.memory.work import findings
+from turnfold.memory.work.calls import Request
+from turnfold.memory.work.data import tree
+from turnfold.memory.work.lines import clip
+from turnfold.memory.work.outcomes import read_result
+from turnfold.memory.work.pieces import Piece, mentions_in
+from turnfold.messages import Call, Message, Result
+
+_LONGEST_COMMAND = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    head: Piece
+    """The step itself. Its text is the command, for a tool that takes one."""
+    arguments: Piece
+    result: Piece | None
+    """None where there is nothing to show, or where it is a file's content."""
+    contents: tuple[tuple[Piece, ...], ...]
+    """What was found or put in each file that the step touched."""
+    status: str
+    """done, failed, or promised while there is no result."""
+    exit_code: str = ""
+    reason: str = ""
+    is_empty: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    number: int
+    message: Message
+    call: Call
+    request: Request
+    result: Result | None = None
+    answer: Message | None = None
+    """The message that holds the result."""
+    _reading: Reading | None = field(default=None, repr=False)
+
+    def answered(self, result: Result | None, answer: Message | None) -> None:
+        self.result, self.answer, self._reading = result, answer, None
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            self._reading = self._read()
+        return self._reading
+
+    def _read(self) -> Reading:
+        request = self.request
+        command, arguments = clip(" ".join(request.command.split()), _LONGEST_COMMAND), tree(request.arguments)
+        head = Piece("head", command, self.call.name, words=mentions_in(command) or arguments.words[:12])
+        if self.result is None:
+            return Reading(head, arguments, None, (), "promised")
+        outcome = read_result(self.result, request)
+        is_empty = not outcome.text and not outcome.data
+        result: Piece | None = None
+        contents = tuple(findings.source(touch.text) for touch in request.touches)
+        if outcome.data:
+            result = tree(outcome.data) if not outcome.reason else _without(tree(outcome.data), outcome.reason)
+        elif request.only_reads_files and not outcome.failed:
+            contents = (findings.source(outcome.text),)
+        elif outcome.text:
+            result = findings.output(outcome.text, without=outcome.reason)
+        status = "failed" if outcome.failed else "done"
+        return Reading(head, arguments, result, contents, status, outcome.exit_code, outcome.reason, is_empty)
+
+
+def _without(record: Piece, reason: str) -> Piece:
+    """An error's data, less what the word "failed" and the reason have said."""
+    record.anchors = ()
+    record.children = tuple(
+        _without(child, reason) if child.children else child
+        for child in record.children
+        if child.children or (child.text not in reason and child.text not in ("false", "error"))
+    )
+    return record
