@@ -9,9 +9,10 @@ import numpy as np
 
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
-from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Floats, Kind, tag
+from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Kind, tag
 from turnfold.recognize.values import normal, typed
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
+from turnfold.text.arrays import Floats
 
 _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""

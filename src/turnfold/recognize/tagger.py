@@ -10,9 +10,9 @@ from importlib.resources.abc import Traversable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from turnfold.recognize.words import Batch
+from turnfold.text.arrays import Floats, product
 
 Kind = Literal["want", "fact", "rule", "fix", "drop", "ask", "offer", "yes", "no", "done", "fail", "will", "feel"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -25,8 +25,6 @@ DILATIONS = (1, 2, 4)
 WEIGHT_UNIT = 64
 ACTIVATION_UNIT = 16
 ACTIVATION_LIMIT = 255
-
-Floats = NDArray[np.float32]
 
 
 class Tags(NamedTuple):
@@ -44,7 +42,7 @@ def weights() -> dict[str, Floats]:
 def load_weights(path: Traversable) -> dict[str, Floats]:
     with path.open("rb") as file:
         loaded = {name: array.astype(np.float32) for name, array in np.load(file).items()}
-    projected = np.rint(loaded["vectors"] @ loaded.pop("projection") / WEIGHT_UNIT)
+    projected = np.rint(product(loaded["vectors"], loaded.pop("projection")) / WEIGHT_UNIT)
     loaded["rows"] = np.concatenate([loaded["rows"], projected])
     return loaded
 
@@ -70,7 +68,7 @@ def tag(batch: Batch) -> Tags:
 
 def _linear(inputs: Floats, name: str) -> Floats:
     net = weights()
-    outputs: Floats = inputs @ net[name]
+    outputs = product(inputs, net[name])
     outputs *= 1 / WEIGHT_UNIT
     outputs += net[f"{name}_bias"]
     return outputs

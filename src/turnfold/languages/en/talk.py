@@ -53,7 +53,8 @@ WORDS = TalkWords(
     about_self=(
         r"\bmy (?!order|ticket|booking|reservation|case|refund|package|parcel|code|password|request)\w|\bcall me\b"
         r"|\bi(?:'m| am)(?! (?:\w+ing|not sure|interested|ready|done|here|sorry|good|fine)\b)"
-        r"|\bi(?:'ve| have)? (?:live|work|prefer|love|like|hate|speak|study|own|use|drive|moved|was born|usually|have a)\b"
+        r"|\bi(?:'ve| have)? (?:live|work|prefer|love|like|hate|speak|study|own|use|drive|moved"
+        r"|was born|usually|have a)\b"
     ),
     reference=r"\b(?:it|its|he|him|his|she|her|they|them|their|there|(?:this|that|these|those|the same)(?: (\w+))?)\b",
     type_nouns={"money": "price cost amount fee quote", "date": "date day", "time": "time slot", "phone": "number"},

@@ -8,8 +8,9 @@ import numpy as np
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
 from turnfold.recognize import lexicon
-from turnfold.recognize.tagger import Floats, weights
+from turnfold.recognize.tagger import weights
 from turnfold.recognize.values import MEASURES, normal
+from turnfold.text.arrays import Floats
 
 _SURE = 0.5
 """Below this chance both values stay, in order: a guess could take a true fact away."""
@@ -58,10 +59,11 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     olds: dict[str, Value] = {}
     for place in sorted(places, reverse=True):
         old = ledger.values[place]
-        if place < said[0].values.start and old.replaced_by is None and old.span.normal != new.span.normal:
-            # The user's own mention says most about what a value is for.
-            if old.span.normal not in olds or ledger.items[old.item].by_user:
-                olds[old.span.normal] = old
+        if place >= said[0].values.start or old.replaced_by is not None or old.span.normal == new.span.normal:
+            continue
+        # The user's own mention says most about what a value is for.
+        if old.span.normal not in olds or ledger.items[old.item].by_user:
+            olds[old.span.normal] = old
     return list(olds.values())[:24]
 
 

@@ -7,7 +7,8 @@ from math import log1p
 import numpy as np
 
 from turnfold.memory.talk.items import Item, Ledger, Value
-from turnfold.recognize.tagger import KINDS, Floats
+from turnfold.recognize.tagger import KINDS
+from turnfold.text.arrays import Floats
 
 Unit = tuple[Item, int | None]
 """An item's own words (None), or one of its values by its place in the ledger."""

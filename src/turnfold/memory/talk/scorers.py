@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from turnfold.recognize.tagger import Floats
+from turnfold.text.arrays import Floats, product
 
 Scorer = Literal["linker", "ranker"]
 
@@ -19,6 +19,6 @@ def _weights(scorer: Scorer) -> dict[str, Floats]:
 
 def odds(scorer: Scorer, features: Floats) -> Floats:
     net = _weights(scorer)
-    hidden = np.maximum(features @ net["hidden"] + net["hidden_bias"], 0)
-    scores: Floats = np.exp(np.minimum(hidden @ net["out"] + net["out_bias"], 30))
+    hidden = np.maximum(product(features, net["hidden"]) + net["hidden_bias"], 0)
+    scores: Floats = np.exp(np.minimum((hidden * net["out"]).sum(axis=1) + net["out_bias"], 30))
     return scores
