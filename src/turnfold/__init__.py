@@ -3,16 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from turnfold.errors import BudgetError, InputError, MissingExtraError, TurnfoldError
+from turnfold.errors import BudgetError, InputError, MissingExtraError, StoreError, TurnfoldError
 from turnfold.policy import Policy
 from turnfold.records import Fact, Passage, Report, View
 
 if TYPE_CHECKING:
     from turnfold.pipeline.recall_tool import recall_tool
     from turnfold.pipeline.stateless import compress
+    from turnfold.sessions import Memory, Session
 
 # Loaded on first use, so that `import turnfold` stays light.
 _HOMES = {
+    "Memory": "turnfold.sessions",
+    "Session": "turnfold.sessions",
     "compress": "turnfold.pipeline.stateless",
     "recall_tool": "turnfold.pipeline.recall_tool",
 }
@@ -21,10 +24,13 @@ __all__ = [
     "BudgetError",
     "Fact",
     "InputError",
+    "Memory",
     "MissingExtraError",
     "Passage",
     "Policy",
     "Report",
+    "Session",
+    "StoreError",
     "TurnfoldError",
     "View",
     "compress",

@@ -72,9 +72,13 @@ class Conversation:
             self._schedule.truncate(max(len(self.log.steps) - 1, 0))
             self._windows = [window for window in self._windows if window.end <= length]
 
-    def facts(self) -> list[Fact]:
-        """Oldest first, replaced ones included."""
+    def settle(self) -> None:
+        """Analyse every message now, and not when a view first needs it."""
         self._sources.seek(len(self.log.messages))
+
+    def facts(self, length: int | None = None) -> list[Fact]:
+        """Oldest first, replaced ones included; with `length`, as they stood after that many messages."""
+        self._sources.seek(len(self.log.messages) if length is None else length)
         return sorted(self._sources.talk.facts() + self._sources.work.facts(), key=lambda fact: fact.message)
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
@@ -126,6 +130,12 @@ class Conversation:
         )
         body = [given(entry) if isinstance(entry, int) else plain(entry) for entry in shown.entries]
         return View([*head, *body], report)
+
+    def resumable(self, window: Window) -> Window | None:
+        """What to store of the window just made: itself, or the one before it if the model was not to be called."""
+        if self.log.steps and self.log.steps[-1].awaits_model:
+            return window
+        return self._windows[-1] if self._windows and self._windows[-1].room == window.room else None
 
     def _steps_in(self, length: int) -> int:
         return bisect_right(self.log.steps, length, key=lambda step: step.end)

@@ -1,6 +1,7 @@
 """Finds passwords and keys. They are not masked but struck out, since nothing may bring them back."""
 
 import re
+from collections.abc import Collection
 
 from turnfold.privacy.cues import any_word
 from turnfold.privacy.detect import find
@@ -20,7 +21,12 @@ _CAMEL_END = re.compile(r"[a-z](?=Password|Secret|Token)|_")
 _CLAUSE_END = re.compile(r"[。；！？\n]|[.!?;](?=\s|$)|\", ?\"|$")
 _HAS_VALUE = re.compile(r"[:=：是为成]|\b(?:is|was|to|be|it's)\b|[\d\"'`“「]|\A\W{0,3}[!-~]+\W*\Z|[a-z][A-Z]")
 _STANDS_BEFORE = re.compile(r"[!-~]+(?= (?:is|as) (?:my|the|our) (?:\w+ )?\Z| ?是我?的?\w{0,4}\Z)")
+_WORD = re.compile(r"[A-Za-z0-9][\w!@#$%^&*+.-]{2,200}[A-Za-z0-9]", re.ASCII)
+_UNLIKE_A_WORD = re.compile(r"[^A-Za-z.-]|[a-z][A-Z]")
+_ASKS = re.compile(r"[?？:：]|please|请", re.IGNORECASE)
 _REACH = 200
+_SHORT_ANSWER = 120
+_MOST_WORDS = 100
 
 
 def names_secret(text: str) -> bool:
@@ -28,8 +34,22 @@ def names_secret(text: str) -> bool:
     return bool(_NAMED.search(_spaced(text)))
 
 
-def strike_secrets(text: str) -> str:
+def secret_words(text: str, question: str = "") -> list[str]:
+    """The secrets in a text, so that they can be struck where they are repeated with nothing to introduce them."""
+    if len(text) <= _SHORT_ANSWER and _ASKS.search(question[-_REACH:]) and names_secret(question[-_REACH:]):
+        words = _WORD.findall(text)
+        return [word for word in words if len(words) == 1 or _UNLIKE_A_WORD.search(word)]
+    if (struck := strike_secrets(text)) == text:
+        return []
+    kept = set(_WORD.findall(struck))
+    gone = [word for word in _WORD.findall(text) if word not in kept or text.count(word) > struck.count(word)]
+    return [word for word in dict.fromkeys(gone) if len(gone) == 1 or _UNLIKE_A_WORD.search(word)][:_MOST_WORDS]
+
+
+def strike_secrets(text: str, known: Collection[str] = ()) -> str:
     """A password may be any words at all, so the rest of the sentence that introduces one goes with it."""
+    if known:
+        text = _WORD.sub(lambda word: STRUCK if word[0] in known else word[0], text)
     text = _KEY.sub(STRUCK, text)
     pieces, at = [], 0
     for name in _NAMED.finditer(_spaced(text)):

@@ -19,7 +19,7 @@ from turnfold.privacy.numbers import (
 
 HANDLE_LENGTH = 8
 MASK = re.compile(
-    rf"(?:[0-9A-Z]{{0,3}}\*{{4}}[0-9A-Z]{{2,4}}|[a-z0-9_]\*{{3}}@[a-z0-9.-]{{1,253}})#[a-z2-7]{{{HANDLE_LENGTH}}}"
+    rf"(?:[0-9A-Z]{{1,3}}\*{{4}}[0-9A-Z]{{2,4}}|[a-z0-9_]\*{{3}}@[a-z0-9.-]{{1,253}})#[a-z2-7]{{{HANDLE_LENGTH}}}"
 )
 
 _NARROW = {wide: wide - 0xFEE0 for wide in map(ord, "０１２３４５６７８９＋－（）＠．Ｘｘ")}
@@ -145,7 +145,7 @@ def _number(text: str, start: int, end: int, cue: Cue, known: Collection[str], *
     if not FEWEST_DIGITS <= len(digits) <= MOST_DIGITS:
         return None
     before, after = text[max(start - 8, 0) : start], text[end : end + 12]
-    if re.search(r"\d\.\Z", before) and not re.search(r"(?<![\d.])1\.\Z", before) or re.match(r"\.\d", after):
+    if (re.search(r"\d\.\Z", before) and not re.search(r"(?<![\d.])1\.\Z", before)) or re.match(r"\.\d", after):
         return None
     is_glued = _GLUED_BEFORE.search(before) and not re.search(r"(?<!\w)\d{1,4}-?\Z", before, re.ASCII)
     if is_glued and not _CALLING_WORD.search(before):

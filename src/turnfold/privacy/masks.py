@@ -154,16 +154,16 @@ def masks_in(text: str) -> list[str]:
 
 
 def _readings(found: str) -> Iterable[str]:
-    """A short number's hint has nothing before its stars, so what stands there may be other text."""
-    return dict.fromkeys([found, found[found.index("*") :]])
+    """A short number's hint has one digit before its stars, so what stands before that may be other text."""
+    return dict.fromkeys([found, found[found.index("*") - 1 :]])
 
 
 def _hint(normal: str) -> str:
     if "@" in normal:
         return f"{normal[0]}***{normal[normal.index('@') :]}"
-    if len(normal) == 11:
+    if len(normal) > 10:
         return f"{normal[:3]}****{normal[-4:]}"
-    return f"****{normal[-4 if len(normal) > 8 else -2 :]}"
+    return f"{normal[0]}****{normal[-4 if len(normal) == 10 else -2 :]}"
 
 
 def _rest_of_number(text: str, start: int) -> str:

@@ -27,7 +27,7 @@ _CHINESE_ID = re.compile(
 _CARD_LAYOUT = re.compile(r"\d{12,19}|\d{4}([ -])\d{4}\1\d{4}(?:\1\d{1,4}){0,2}|\d{4}([ -])\d{6}\2\d{4,5}|\d{6} \d{13}")
 _ISSUED_CARD = re.compile(r"4\d{15}|(?:5[0-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{15,17}")
 _DATE_OR_ADDRESS = re.compile(
-    rf"(?:19|20)\d\d([.-]?)[01]?\d\1[0-3]?\d(?: .*)?|[0-3]?\d([.-])[0-3]?\d\2(?:19|20)\d\d(?: .*)?"
+    r"(?:19|20)\d\d([.-]?)[01]?\d\1[0-3]?\d(?: .*)?|[0-3]?\d([.-])[0-3]?\d\2(?:19|20)\d\d(?: .*)?"
     r"|\d{1,3}(?:\.\d{1,3}){3}|\d+\.\d+|(?:19|20)\d\d ?- ?(?:19|20)\d\d"
 )
 _CLOCK_TIME = re.compile(r"1[4-9]\d{8}(?:\d{3})?")
@@ -57,7 +57,7 @@ def by_shape(spelled: str, cue: Cue) -> Kind | None:
         # People mistype a digit, and nothing but a card is written in fours.
         return (
             "card"
-            if luhn.is_valid(digits) or not spelled.isdigit() or len(digits) == MOST_DIGITS and digits[:2] == "62"
+            if luhn.is_valid(digits) or not spelled.isdigit() or (len(digits) == MOST_DIGITS and digits[:2] == "62")
             else None
         )
     return None

@@ -1,0 +1,75 @@
+"""Finds where a resent history lies in a session: a continuation, a branch, or a thread of its own."""
+
+from typing import Any, NamedTuple
+
+from turnfold.formats.decode import to_raw
+from turnfold.messages import Raw
+from turnfold.sessions.entries import ERASED, Node, digest_of
+from turnfold.sessions.transcript import PROMPTS, Thread, Transcript
+
+_SURE_OVERLAP = 2
+"""One message in common with the middle of a thread, such as "yes", is chance."""
+
+
+class Overlap(NamedTuple):
+    thread: Thread
+    offset: int
+    """How many of the thread's messages the client has trimmed from the front."""
+    length: int
+
+    @property
+    def reaches_tip(self) -> bool:
+        return self.offset + self.length == len(self.thread.path)
+
+
+def align(transcript: Transcript, body: list[Any], position: int) -> Overlap | None:
+    """`body` is a history less its `position` leading system messages."""
+    active = transcript.thread
+    if active.path and (whole := _overlap(active, 0, body, position)).reaches_tip:
+        return whole
+    first = to_raw(body[0], position)
+    digest = digest_of(first)
+    erased = [number for number in transcript.erased if stands_for(transcript.nodes[number], first)]
+    opening = transcript.children.get((None, digest))
+    overlaps = []
+    for number in sorted({*transcript.by_digest.get(digest, ()), *erased, *([] if opening is None else [opening])}):
+        node = transcript.nodes[number]
+        if node.parent != PROMPTS and (thread := transcript.threads[node.root]).holds(node):
+            overlap = _overlap(thread, node.depth, body, position)
+            if not overlap.offset or overlap.reaches_tip or overlap.length >= _SURE_OVERLAP:
+                overlaps.append(overlap)
+    return max(overlaps, key=lambda each: (each.length, each.reaches_tip, each.thread is active), default=None)
+
+
+def stands_for(node: Node, raw: Raw) -> bool:
+    """Whether a message with erased parts may have been this one. No digest of them is kept: it could be undone."""
+    if any(node.raw.get(name) != raw.get(name) for name in ("role", "type")):
+        return False
+    kept, given = node.raw.get("content"), raw.get("content")
+    if (
+        raw.get("role") not in ("user", "system", "developer")
+        or not isinstance(kept, str)
+        or not isinstance(given, str)
+    ):
+        return True
+    first, *rest = kept.split(ERASED)
+    at = len(first) if given.startswith(first) else -1
+    for piece in rest:
+        if at >= 0 and (at := given.find(piece, at)) >= 0:
+            at += len(piece)
+    return at >= 0 and given.endswith(rest[-1] if rest else first)
+
+
+def _overlap(thread: Thread, offset: int, body: list[Any], position: int) -> Overlap:
+    spelled = thread.spelled[offset : offset + len(body)]
+    if spelled == body[: len(spelled)]:
+        return Overlap(thread, offset, len(spelled))
+    for at, (known, item) in enumerate(zip(spelled, body, strict=False)):
+        if known == item or known == (raw := to_raw(item, position + at)):
+            continue
+        node = thread.path[offset + at]
+        if node.digest == digest_of(raw):
+            thread.spelled[offset + at] = raw
+        elif not (node.is_erased and stands_for(node, raw)):
+            return Overlap(thread, offset, at)
+    return Overlap(thread, offset, len(spelled))

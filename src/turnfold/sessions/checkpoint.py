@@ -1,0 +1,130 @@
+"""The baseline: a transcript with all that is derived from it, as bytes that are quick and safe to load.
+
+It is a pickle, with two guards. A signature ties it to the key, the session, the code and the policy. And whatever
+its bytes say, loading can build only turnfold's own data classes and a few standard containers.
+"""
+
+import gc
+import hmac
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from io import BytesIO
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import turnfold
+from turnfold.formats import format_named
+from turnfold.formats.base import Format
+from turnfold.policy import Policy
+from turnfold.sessions.transcript import Transcript
+
+_OUR_DATA = tuple(
+    f"turnfold.{name}."
+    for name in (
+        *("messages", "records", "memory", "recall", "recognize", "view", "formats.decode"),
+        *("pipeline.conversation", "sessions.transcript", "sessions.entries"),
+    )
+)
+_STANDARD_DATA = {
+    "array": ("array", "_array_reconstructor"),
+    "builtins": ("dict", "int", "list", "range", "set"),
+    "collections": ("Counter", "OrderedDict", "defaultdict", "deque"),
+    "datetime": ("date", "datetime", "timedelta"),
+}
+_SIGNATURE_BYTES = 32
+_TOKENIZER_PROBE = "Order JD20240801123456 ships on 2025-03-01. 请在周五之前送到杭州。"
+
+
+def dumps(transcript: Transcript, key: bytes) -> bytes:
+    buffer = BytesIO()
+    pickler = pickle.Pickler(buffer, protocol=5)
+    pickler.dispatch_table = _Reducers()
+    with collector_paused():
+        pickler.dump(transcript)
+    return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getvalue()
+
+
+def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
+    """None if it is damaged, or was made by other code, under another policy or with another key."""
+    body = memoryview(data)[_SIGNATURE_BYTES:]
+    if not hmac.compare_digest(data[:_SIGNATURE_BYTES], _signature(body, key, policy)):
+        return None
+    try:
+        with collector_paused():
+            transcript = _DataUnpickler(body, policy).load()
+    except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
+        return None
+    return transcript if isinstance(transcript, Transcript) else None
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Making many objects that all survive sets off one useless collection after another."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _signature(body: memoryview, key: bytes, policy: Policy) -> bytes:
+    settings = {field.name: getattr(policy, field.name) for field in fields(policy)}
+    settings |= {"off": sorted(policy.off), "tokenizer": policy.tokenizer and policy.tokenizer(_TOKENIZER_PROBE)}
+    signature = hmac.new(key, _code_digest() + repr(settings).encode(), sha256)
+    signature.update(body)
+    return signature.digest()
+
+
+@cache
+def _code_digest() -> bytes:
+    digest = sha256(f"{sys.version_info[:2]}".encode())
+    for path in sorted(Path(turnfold.__file__).parent.rglob("*.*")):
+        if path.suffix != ".pyc" and path.is_file():
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def _the_policy() -> Policy:
+    """Stands in a pickle for the policy of whoever loads it, which may hold a function."""
+    raise NotImplementedError
+
+
+class _Reducers(dict[type, Callable[[Any], Any]]):
+    def __missing__(self, kind: type) -> Callable[[Any], Any]:
+        if issubclass(kind, Policy):
+            self[kind] = lambda _: (_the_policy, ())
+        elif issubclass(kind, Format):
+            self[kind] = lambda wire: (format_named, (wire.name,))
+        elif is_dataclass(kind) and len(each := fields(kind)) > 1 and all(f.init and not f.kw_only for f in each):
+            # Calling the constructor is several times faster than pickle's own way with slots.
+            values = attrgetter(*(field.name for field in each))
+            self[kind] = lambda record: (kind, values(record))
+        else:
+            raise KeyError(kind)
+        return self[kind]
+
+
+class _DataUnpickler(pickle.Unpickler):
+    def __init__(self, body: memoryview, policy: Policy) -> None:
+        super().__init__(BytesIO(body))
+        self._stand_ins = {"_the_policy": lambda: policy, "format_named": lambda name: format_named(name)}
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name in self._stand_ins:
+            return self._stand_ins[name]
+        if name in _STANDARD_DATA.get(module, ()):
+            return getattr(import_module(module), name)
+        if f"{module}.".startswith(_OUR_DATA):
+            found = getattr(import_module(module), name, None)
+            if isinstance(found, type) and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not data")

@@ -1,0 +1,147 @@
+"""`Memory`: a store of sessions."""
+
+import logging
+import os
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple, Self
+
+from turnfold.errors import InputError, StoreError
+from turnfold.policy import Policy
+from turnfold.privacy.detect import find, normal_form
+from turnfold.privacy.masks import handle_of
+from turnfold.records import Fact
+from turnfold.sessions import erasure, transfer
+from turnfold.sessions.live import key_for, key_of
+from turnfold.sessions.pool import Pool
+from turnfold.sessions.session import Session
+from turnfold.sessions.state import SessionFact
+from turnfold.sessions.twins import twin
+from turnfold.stores import Store, open_store
+from turnfold.stores.base import Key
+
+_LONGEST_BETWEEN_SWEEPS = 3600
+
+_log = logging.getLogger("turnfold")
+
+
+class SessionInfo(NamedTuple):
+    id: str
+    user: str | None
+    records: int
+    """Messages, and changes of branch, prompt or pins."""
+    updated: datetime
+
+
+class Memory:
+    """Durable, private sessions. Safe across threads, and across processes that open the same store."""
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | Store | None = None,
+        *,
+        archive: str | None = None,
+        policy: Policy | None = None,
+        retention: timedelta | None = None,
+    ) -> None:
+        """`store` is a SQLite file's path, or a URL; without one, sessions live in the process.
+
+        A session to which nothing has been added for `retention` is erased.
+        """
+        if policy is not None and not isinstance(policy, Policy):
+            raise InputError(f"policy must be a turnfold.Policy, not {type(policy).__name__}")
+        if retention is not None and (not isinstance(retention, timedelta) or retention <= timedelta()):
+            raise InputError(f"retention must be a timedelta above zero, such as timedelta(days=30), not {retention!r}")
+        self.policy = policy or Policy()
+        self.store = store if isinstance(store, Store) else open_store(store, archive)
+        self._retention, self._next_sweep = retention, 0.0
+        self._sessions = Pool(self.store, self.policy)
+        erasure.POOLS.add(self._sessions)
+        self._pool()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def session(self, id: str, user: str | None = None) -> Session:
+        """The same id under another user is another session. It is stored once something is added to it."""
+        return Session(key_of(id, user), self._pool)
+
+    def sessions(self, user: str | None = None) -> list[SessionInfo]:
+        """One user's sessions, or everyone's, last updated first."""
+        return [
+            SessionInfo(each.key.session, each.key.user or None, each.length, datetime.fromtimestamp(each.updated, UTC))
+            for each in self._pool().store.sessions(None if user is None else key_of("-", user).user)
+        ]
+
+    def forget(self, *, user: str | None = None, session: str | None = None, fact: Fact | str | None = None) -> int:
+        """Erase a user, a session, or a fact within either. Returns the number of messages erased or changed.
+
+        A fact from `session.facts()` knows whose it is, and goes from all of that user's sessions.
+        """
+        if user is None and session is None:
+            if not isinstance(fact, SessionFact):
+                raise InputError("forget needs user=, session=, or a fact from session.facts()")
+            keys = self._keys(fact.user, None) if fact.user else [Key("", fact.session)]
+        else:
+            keys = self._keys(user, session)
+        pool = self._pool()
+        if fact is not None:
+            return erasure.erase_fact(pool, keys, fact)
+        return erasure.erase_sessions(pool, keys)
+
+    def expire(self) -> int:
+        """Erase the sessions that are past the retention period, which also happens by itself. Returns how many."""
+        if not self._retention:
+            return 0
+        idle = self.store.sessions(idle_since=time.time() - self._retention.total_seconds())
+        if idle:
+            erasure.erase_sessions(self._sessions, [each.key for each in idle], leaves_marks=False)
+        return len(idle)
+
+    def handle(self, value: str, *, user: str) -> str:
+        """The handle in this user's masks of a phone number, id, card or address, to join on."""
+        normal = next((finding.normal for finding in find(value)), normal_form(value))
+        return handle_of(normal, key_for(self._sessions.secret, key_of("-", user)))
+
+    def dump(self, *, user: str | None = None, session: str | None = None) -> Iterator[str]:
+        """Lines of JSON that hold whole logs, with real values: everyone's, a user's, or one session's."""
+        return transfer.export_lines(self._pool(), self._keys(user, session))
+
+    def load(self, lines: Iterable[str]) -> int:
+        """Take in what `dump` wrote, from a store of any kind. Returns the number of new sessions."""
+        return transfer.import_lines(self._pool(), lines)
+
+    def ping(self) -> None:
+        """Raises StoreError if the store cannot be reached."""
+        self.store.secret()
+
+    def close(self) -> None:
+        self._sessions.drop(lambda _: True)
+        self.store.close()
+
+    asessions = twin(sessions)
+    aforget = twin(forget)
+
+    def _keys(self, user: str | None, session: str | None) -> list[Key]:
+        """A session that is named without a user is the one that has none, or else the only one with that id."""
+        if session is None:
+            return [Key(each.user or "", each.id) for each in reversed(self.sessions(user))]
+        key = key_of(session, user)
+        named = [] if user else [each.key for each in self.store.sessions() if each.key.session == key.session]
+        if len(named) > 1 and key not in named:
+            raise InputError(f"{len(named)} users have a session {session!r}; name the user")
+        return named if len(named) == 1 else [key]
+
+    def _pool(self) -> Pool:
+        """Every call comes through here, so the retention period needs no thread of its own."""
+        if self._retention and (now := time.monotonic()) >= self._next_sweep:
+            self._next_sweep = now + min(self._retention.total_seconds() / 100, _LONGEST_BETWEEN_SWEEPS)
+            try:
+                self.expire()
+            except StoreError as error:
+                _log.warning("sessions past the retention period were not erased yet: %s", error)
+        return self._sessions

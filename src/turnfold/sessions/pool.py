@@ -1,0 +1,130 @@
+"""The sessions that this process holds, and the one way in which a call reads or changes one."""
+
+import logging
+import random
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import TypeVar
+
+from turnfold.errors import StoreError, TurnfoldError
+from turnfold.policy import Policy
+from turnfold.privacy.masks import key_from_environment
+from turnfold.sessions.draft import Draft
+from turnfold.sessions.live import Live
+from turnfold.stores.base import Key, Position, Store
+
+MAX_SESSIONS = 2000
+MAX_WEIGHT = 5_000_000
+_CONTENTION_SECONDS = 60
+
+_Result = TypeVar("_Result")
+_log = logging.getLogger("turnfold")
+
+
+class Pool:
+    def __init__(self, store: Store, policy: Policy) -> None:
+        self.store, self.policy = store, policy
+        self._secret = key_from_environment()
+        self._lock = Lock()
+        self._held: OrderedDict[Key, Live] = OrderedDict()
+        self._weights: dict[Key, int] = {}
+        self._weight = 0
+
+    @property
+    def secret(self) -> bytes:
+        self._secret = self._secret or self.store.secret()
+        return self._secret
+
+    @contextmanager
+    def reading(self, key: Key) -> Iterator[Live]:
+        with self.borrowing(key) as live:
+            live.refresh(self.secret)
+            yield live
+
+    @contextmanager
+    def visiting(self, key: Key) -> Iterator[Live]:
+        """`reading` for a caller that holds another session. It never waits, so two such callers cannot deadlock."""
+        with self.borrowing(key, waits=False) as live:
+            live.refresh(self.secret)
+            yield live
+
+    def write(self, key: Key, work: Callable[[Draft], _Result]) -> _Result:
+        """Commit what `work` drafts. It runs again if another writer got in first."""
+        deadline, attempts = time.monotonic() + _CONTENTION_SECONDS, 0
+        with self.borrowing(key) as live:
+            while True:
+                live.refresh(self.secret)
+                draft, position = Draft(live), None
+                try:
+                    result = work(draft)
+                    change, position_before = draft.change(), live.position or Position()
+                    position = self.store.commit(key, position_before, change) if change else position_before
+                finally:
+                    if position is None:
+                        draft.discard()
+                if position is not None:
+                    live.position, live.rendered = position, draft.rendered
+                    self._checkpoint(live)
+                    return result
+                if time.monotonic() > deadline:
+                    raise StoreError(f"session {key.session!r} is being written by too many callers at once")
+                attempts += 1
+                time.sleep(random.uniform(0, min(attempts, 10) / 1000))
+
+    def rehearse(self, key: Key, work: Callable[[Draft], _Result]) -> _Result:
+        """Run `work` on what the process last knew of the session, without the store, and keep nothing."""
+        with self.borrowing(key) as live:
+            if live.position is None and self._secret and not live.masker.values:
+                live.clear(self._secret)
+            draft = Draft(live, is_offline=True)
+            try:
+                return work(draft)
+            finally:
+                draft.discard()
+
+    @contextmanager
+    def borrowing(self, key: Key, *, waits: bool = True) -> Iterator[Live]:
+        """The process's copy as it is, for one caller at a time."""
+        with self._lock:
+            live = self._held.pop(key, None) or Live(key, self.store, self.policy)
+            self._held[key] = live
+        if not live.lock.acquire(waits):
+            yield Live(key, self.store, self.policy)
+            return
+        try:
+            yield live
+        except BaseException as error:
+            if not isinstance(error, TurnfoldError):
+                live.clear()  # It may be half updated.
+            raise
+        finally:
+            weight = live.weight
+            live.lock.release()
+            self._weigh(live, weight)
+
+    def drop(self, is_affected: Callable[[Key], bool]) -> None:
+        with self._lock:
+            for key in [key for key in self._held if is_affected(key)]:
+                self._remove(key)
+
+    def _checkpoint(self, live: Live) -> None:
+        try:
+            live.checkpoint_if_due()
+        except StoreError as error:
+            # The call's own commit stands, so it must not fail.
+            _log.warning("a checkpoint was not saved, so the session will reopen more slowly: %s", error)
+
+    def _weigh(self, live: Live, weight: int) -> None:
+        with self._lock:
+            if self._held.get(live.key) is live:
+                self._weight += weight - self._weights.get(live.key, 0)
+                self._weights[live.key] = weight
+            while len(self._held) > 1 and (len(self._held) > MAX_SESSIONS or self._weight > MAX_WEIGHT):
+                self._remove(next(iter(self._held)))
+
+    def _remove(self, key: Key) -> None:
+        del self._held[key]
+        self._weight -= self._weights.pop(key, 0)

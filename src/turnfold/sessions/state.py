@@ -1,0 +1,77 @@
+"""A session's facts: where each came from, the state as of a turn, and what changed between two."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from turnfold.errors import InputError
+from turnfold.records import Fact
+from turnfold.sessions.transcript import Thread
+from turnfold.stores.base import Key
+
+
+@dataclass(frozen=True, slots=True)
+class SessionFact(Fact):
+    """A fact that knows where it is stored, so that it can be traced and erased."""
+
+    user: str | None = None
+    session: str = ""
+    record: int = 0
+    """The number, in that session's log, of the record that holds its message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    """What changed, up to and including `turn`. A version of the state is named by its turn."""
+
+    turn: int
+    added: tuple[SessionFact, ...]
+    removed: tuple[SessionFact, ...]
+
+
+class Inheritance(NamedTuple):
+    """What the user's other sessions hand on."""
+
+    facts: tuple[SessionFact, ...] = ()
+    replaced: frozenset[tuple[str, int]] = frozenset()
+    """The messages, by session and record, that hold a value which is no longer current."""
+
+
+def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[SessionFact]:
+    """Oldest first, replaced ones included."""
+    if as_of is not None and (not isinstance(as_of, int) or as_of < 0):
+        raise InputError(f"a turn must be a whole number from 0 up, not {as_of!r}")
+    conversation = thread.conversation()
+    length = None if as_of is None else bisect_right(conversation.log.messages, as_of, key=lambda each: each.turn)
+    names, user = [field.name for field in fields(Fact)], key.user or None
+    return [
+        SessionFact(
+            **{name: getattr(fact, name) for name in names},
+            user=user,
+            session=key.session,
+            record=thread.path[fact.message].number,
+        )
+        for fact in conversation.facts(length)
+    ]
+
+
+def current(facts: Sequence[SessionFact]) -> list[SessionFact]:
+    return [fact for fact in facts if fact.replaced_at is None]
+
+
+def versions_of(facts: Sequence[SessionFact]) -> list[Patch]:
+    changes: defaultdict[int, tuple[list[SessionFact], list[SessionFact]]] = defaultdict(lambda: ([], []))
+    for fact in facts:
+        changes[fact.turn][0].append(fact)
+        if fact.replaced_at is not None:
+            changes[fact.replaced_at][1].append(fact)
+    return [Patch(turn, tuple(added), tuple(removed)) for turn, (added, removed) in sorted(changes.items())]
+
+
+def difference(old: Sequence[SessionFact], new: Sequence[SessionFact], turn: int) -> Patch:
+    """An intent whose status changed is both removed and added."""
+    before, after = ({(f.record, f.kind, f.key, f.value, f.status): f for f in current(facts)} for facts in (old, new))
+    added = tuple(fact for name, fact in after.items() if name not in before)
+    return Patch(turn, added, tuple(fact for name, fact in before.items() if name not in after))

@@ -1,0 +1,149 @@
+"""Makes a session's view: gathers what lies outside its log, extends the stored window, and stores the new one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from turnfold.formats import ANTHROPIC, CHAT, format_named
+from turnfold.formats.decode import plain, to_raw
+from turnfold.messages import Message, Raw
+from turnfold.pipeline.conversation import Conversation, Frame
+from turnfold.privacy.masks import Masker
+from turnfold.records import Passage, View
+from turnfold.sessions.draft import Draft
+from turnfold.sessions.entries import Node
+from turnfold.sessions.inheritance import inherited
+from turnfold.sessions.live import Live
+from turnfold.sessions.pool import Pool
+from turnfold.sessions.recall import search_elsewhere
+from turnfold.sessions.rendered import Call, Sent
+from turnfold.sessions.transcript import Thread, shown
+from turnfold.view.window import Surroundings, Window
+
+STORE_DOWN = "the store is unavailable, so this call was not stored"
+_HITS_ELSEWHERE = 6
+
+
+class SessionView(View):
+    """A view, with what its caller needs to send it and to read the reply."""
+
+    def __init__(self, view: View, system: Any, masker: Masker) -> None:
+        super().__init__(view, view.report)
+        self.system = system
+        """The `system=` that was given, masked: send this one."""
+        self.masker = masker
+        """Restores the masks that the model may have seen, with no further use of the store."""
+
+
+@dataclass(frozen=True)
+class Request:
+    budget: int
+    system: Any = None
+    tools: Sequence[Any] | None = None
+    format: str | None = None
+
+
+def make_view(pool: Pool, draft: Draft, request: Request, history: list[Any] | None = None) -> SessionView:
+    """The view of the current branch, after `history`, if one is given, has become that branch."""
+    live, transcript = draft.live, draft.transcript
+    offset = 0 if history is None else draft.resend(history)
+    head = [transcript.nodes[number] for number in transcript.head]
+    thread = transcript.thread if history is None or len(history) > len(head) else Thread(live.policy)
+    assumed = ANTHROPIC if request.system and not head else CHAT
+    conversation = thread.conversation(format_named(request.format) if request.format else thread.detected or assumed)
+    codec = conversation.codec
+
+    def as_sent(node: Node, at: int) -> Raw:
+        """Clients move cache marks from call to call, so the caller's own spelling of a message goes out."""
+        if history is None or at < 0 or node.is_erased or history[at] == node.raw:
+            return _unstamped(shown(node, live.policy))
+        raw = to_raw(history[at], at)
+        return _unstamped(live.masker.mask_message(raw, codec.wire) if live.policy.mask else raw)
+
+    system = request.system
+    if system and live.policy.mask:
+        codec.overhead(system, None)
+        system = live.masker.mask_system(plain(system))
+        draft.keep_values(system)
+    prompts = [as_sent(node, at) for at, node in enumerate(head)]
+    decoded = [codec.decode(raw, at) for at, raw in enumerate(prompts)]
+    frame = Frame.of(codec, request.budget, decoded, system, request.tools)
+    window, around = _window(pool, draft, thread, conversation, frame)
+    view = conversation.view(
+        window,
+        frame,
+        prompts,
+        lambda at: as_sent(thread.path[at], at - offset + len(head) if at >= offset else -1),
+        around,
+    )
+    if not draft.is_offline:
+        live.look_up(" ".join([window.memory, *(passage.text for passage in window.recalled)]))
+    return SessionView(view, system, live.masker.copy())
+
+
+def last_view(live: Live) -> View | None:
+    transcript = live.transcript
+    for sent in reversed(live.rendered.sent):
+        if _covers(sent, thread := transcript.threads[sent.root]):
+            head = [_unstamped(shown(transcript.nodes[number], live.policy)) for number in transcript.head]
+            conversation = thread.conversation(format_named(sent.format))
+            messages = conversation.log.messages
+            view = conversation.view(sent.window, sent.frame, head, lambda at: plain(messages[at].raw))
+            before = sent.frame.fixed + sum(message.tokens for message in messages[: sent.window.end])
+            return View(view, replace(view.report, tokens_before=before))
+    return None
+
+
+def surroundings(pool: Pool, draft: Draft) -> Surroundings:
+    """All that enters a view from outside the log."""
+    live, transcript = draft.live, draft.transcript
+    pins = tuple(transcript.pins.values() if live.policy.mask else transcript.pins)
+    if draft.is_offline:
+        known = live.inheritance.facts if live.inheritance else ()
+        return Surroundings(pins, known, elsewhere=_nothing if live.key.user else None, step_down_reason=STORE_DOWN)
+    if not live.key.user:
+        return Surroundings(pins)
+
+    def elsewhere(question: Message) -> list[Passage]:
+        return search_elsewhere(pool, live, question.text, _HITS_ELSEWHERE)
+
+    return Surroundings(pins, inherited(pool, live).facts, elsewhere=elsewhere)
+
+
+def _window(
+    pool: Pool, draft: Draft, thread: Thread, conversation: Conversation, frame: Frame
+) -> tuple[Window, Surroundings]:
+    live = draft.live
+    root, wire = thread.path[0].number if thread.path else -1, conversation.codec.wire.name
+    shape = (root, wire, frame.room, frame.has_recall_tool)
+    last = next((sent for sent in draft.rendered.sent if sent.shape == shape and _covers(sent, thread)), None)
+    stored = last.window if last else None
+    was_read = live.inheritance is not None
+    around = surroundings(pool, draft)
+    window = conversation.window(frame, around, stored)
+    # Other sessions are read only when memory is written anew: between folds their news could not be shown.
+    if was_read and not draft.is_offline and (not stored or window.folded_at != stored.folded_at):
+        live.inheritance = None
+        if (fresh := surroundings(pool, draft)).known != around.known:
+            around, window = fresh, conversation.window(frame, fresh, stored)
+    kept = conversation.resumable(window)
+    if kept and (not last or kept != stored or frame != last.frame):
+        log = conversation.log
+        sent = Sent(root, thread.path[kept.end - 1].number, wire, frame, kept)
+        is_fold = bool(window.folded_at) and (not stored or window.folded_at != stored.folded_at)
+        call = Call(log.messages[-1].turn, frame.fixed + log.tokens, frame.fixed + window.shown.tokens, is_fold)
+        draft.rendered = draft.rendered.with_sent(sent, call)
+    return window, around
+
+
+def _covers(sent: Sent, thread: Thread) -> bool:
+    return sent.window.end <= len(thread.path) and thread.path[sent.window.end - 1].number == sent.tip
+
+
+def _nothing(question: Message) -> list[Passage]:
+    return []
+
+
+def _unstamped(raw: Raw) -> Raw:
+    """A copy, since the caller may edit what it is given."""
+    return {key: value if type(value) is str else plain(value) for key, value in raw.items() if key != "timestamp"}
