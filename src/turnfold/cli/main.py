@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from turnfold.cli import intents
+from turnfold.cli import intents, sessions, serve
 from turnfold.errors import TurnfoldError
 
 app = typer.Typer(
@@ -13,7 +13,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
+app.command()(serve.mcp)
 app.add_typer(intents.app, name="intents")
+app.add_typer(sessions.app, name="sessions")
 
 
 def main() -> None:

@@ -1,0 +1,86 @@
+"""Who a request is from, and what it may reach."""
+
+import hmac
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+
+from turnfold.errors import InputError
+from turnfold.server.settings import Settings, is_loopback
+from turnfold.sessions.callers import Caller
+
+_CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """The names that a request's headers give."""
+
+    session: str | None
+    user: str | None
+
+    @classmethod
+    def of(cls, headers: Headers) -> "Identity":
+        return cls(_name(headers, "X-Turnfold-Session"), _name(headers, "X-Turnfold-User"))
+
+
+def caller_of(headers: Headers, settings: Settings) -> Caller:
+    """A key is the same caller in whichever header it travels. The server's own token is nobody's key."""
+    secrets = {_secret(value) for name in _CREDENTIAL_HEADERS for value in headers.getlist(name)}
+    return Caller.holding(secret for secret in secrets if secret and not _is_token(secret, settings))
+
+
+def check_origin(headers: Headers, settings: Settings) -> None:
+    host, origin = headers.get("host", ""), headers.get("origin")
+    is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
+    is_embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if is_foreign or (is_embedded and headers.get("sec-fetch-mode") != "navigate"):
+        raise HTTPException(403, "this server is closed to other web origins")
+    # A page can point its own name at 127.0.0.1, and is then of the same origin.
+    if not settings.needs_token and not is_loopback(_host_name(host)):
+        raise HTTPException(403, "a server without a token answers only as localhost; set TURNFOLD_TOKEN")
+
+
+def check_token(headers: Headers, settings: Settings) -> None:
+    offered = (headers.get("x-turnfold-token", ""), _secret(headers.get("authorization", "")))
+    if not settings.needs_token or any(_is_token(secret, settings) for secret in offered):
+        return
+    problem = "send the server's token as a bearer token, or in X-Turnfold-Token"
+    if not settings.token:
+        problem = "this address needs a token, and the server has none; start it with TURNFOLD_TOKEN set"
+    # Basic makes a browser ask for the token, as the password.
+    raise HTTPException(401, problem, {"WWW-Authenticate": 'Basic realm="turnfold"'})
+
+
+def _is_token(secret: str, settings: Settings) -> bool:
+    return bool(settings.token) and hmac.compare_digest(secret.encode("latin-1"), str(settings.token).encode())
+
+
+def _secret(header: str) -> str:
+    scheme, _, rest = header.strip().partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return b64decode(rest).decode("latin-1").removeprefix("turnfold:").removeprefix(":")
+    return rest.strip() if scheme.lower() == "bearer" else header.strip()
+
+
+def _host_name(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _name(headers: Headers, header: str) -> str | None:
+    """Most HTTP clients send ASCII only, so a name may be percent-encoded."""
+    values = set(headers.getlist(header))
+    if len(values) > 1:
+        raise InputError(f"{header} is given twice, with different values")
+    try:
+        return unquote("".join(values).encode("latin-1").decode(), errors="strict").strip() or None
+    except UnicodeDecodeError:
+        raise InputError(f"{header} is not UTF-8") from None

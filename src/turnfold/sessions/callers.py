@@ -1,0 +1,37 @@
+"""Keeps apart the callers who share one store through the server: each credential has names of its own."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+
+_TAG_BYTES = 10
+_TAG = re.compile(rf"@key-[0-9a-f]{{{2 * _TAG_BYTES}}}\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    tag: str = ""
+    """Follows this caller's names in the store. Empty for the store's owner, who uses names as they are stored."""
+
+    @classmethod
+    def holding(cls, secrets: Iterable[str]) -> "Caller":
+        joined = "\n".join(sorted(secrets)).encode()
+        return cls(f"@key-{blake2b(joined, digest_size=_TAG_BYTES, person=b'turnfold').hexdigest()}" if joined else "")
+
+    def names(self, session: str | None, user: str | None) -> tuple[str | None, str | None]:
+        """As stored. A session belongs to its user, so only one without a user needs the tag itself."""
+        if user:
+            return session, user + self.tag
+        return (session + self.tag if session else None), None
+
+    def own_names(self, session: str, user: str | None) -> tuple[str, str | None] | None:
+        """The reverse of `names`; None for another caller's session."""
+        if not (user or session).endswith(self.tag):
+            return None
+        return (session, user.removesuffix(self.tag)) if user else (session.removesuffix(self.tag), None)
+
+
+def is_named(stored: str, name: str) -> bool:
+    """Whether a stored name is `name`, for the owner or for any caller."""
+    return name in (stored, _TAG.sub("", stored))
