@@ -46,6 +46,8 @@ class Message:
     index: int = 0
     """Its place in the log, which starts after the leading system messages."""
     turn: int = 0
+    rigid: int = 0
+    """The tokens that no excerpt can save: framing, media, reasoning and the least of each text."""
 
     @property
     def date(self) -> str:

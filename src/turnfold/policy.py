@@ -3,9 +3,10 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
+from types import NoneType, UnionType
 from typing import Any, Literal, Self, get_args
 
 from turnfold.errors import InputError
@@ -32,6 +33,12 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "technical": {"entity_weight": 0.3, "entropy_weight": 0.45, "recency_weight": 0.25, "mask": False},
 }
 _ENVIRONMENT_PREFIX = "TURNFOLD_"
+_COLLECTIONS: dict[str, Callable[[Any], Hashable]] = {
+    "off": frozenset,
+    "types": lambda pairs: tuple(dict(pairs).items()),
+    "rule_patterns": tuple,
+}
+_SCALARS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", NoneType: "None"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,24 +75,31 @@ class Policy:
 
     def __post_init__(self) -> None:
         # Lists and dicts are what people write; the cache needs them hashable.
-        object.__setattr__(self, "off", frozenset([self.off] if isinstance(self.off, str) else self.off))
-        object.__setattr__(self, "types", tuple(dict(self.types).items()))
-        patterns = self.rule_patterns
-        object.__setattr__(self, "rule_patterns", (patterns,) if isinstance(patterns, str) else tuple(patterns))
+        for name, make in _COLLECTIONS.items():
+            value = getattr(self, name)
+            try:
+                object.__setattr__(self, name, make([value] if isinstance(value, str) else value))
+            except (TypeError, ValueError):
+                raise InputError(f"policy: {name} cannot be {value!r}") from None
+        if self.tokenizer is not None and not (callable(self.tokenizer) and isinstance(self.tokenizer, Hashable)):
+            raise InputError("policy: tokenizer must be a function from a text to its number of tokens")
         for rule in self.off:
             _one_of("off", rule, get_args(Rule))
         _one_of("style", self.style, get_args(Style))
         _one_of("language", self.language, (None, "en", "zh"))
         for field in fields(self):
             value = getattr(self, field.name)
-            if isinstance(value, int | float) and value < 0:
-                raise InputError(f"policy: {field.name} is {value}, but it cannot be negative")
+            if isinstance(value, os.PathLike):
+                object.__setattr__(self, field.name, value := os.fspath(value))
+            _check_scalar(field.name, value, field.type)
+        if self.anthropic_margin > 10:
+            raise InputError(f"policy: anthropic_margin is {self.anthropic_margin}; it is a share, such as 0.3")
         if self.fold_every == 0:
             raise InputError("policy: fold_every is 0; give a number of turns, or None")
         for pattern in (*self.rule_patterns, *(pattern for _, pattern in self.types)):
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, TypeError) as error:
                 raise InputError(f"policy: {pattern!r} is not a regular expression: {error}") from error
 
     def uses(self, rule: Rule) -> bool:
@@ -101,15 +115,15 @@ class Policy:
         """Read a TOML file, if one is given, and then the TURNFOLD_* variables, which win."""
         try:
             settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig")) if path else {}
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: {error}") from error
+        except (OSError, ValueError, RecursionError) as error:
+            raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
         known = {"preset", *(field.name for field in fields(cls))}
         for name in settings:
             _one_of("a setting", name, sorted(known))
         for name in known:
-            if (value := os.environ.get(_ENVIRONMENT_PREFIX + name.upper())) is not None:
+            if value := os.environ.get(_ENVIRONMENT_PREFIX + name.upper(), "").strip():
                 settings[name] = value.replace(",", " ").split() if name == "off" else value
-        return cls._validated(settings)
+        return cls._validated(settings) if settings else cls()
 
     @classmethod
     def _validated(cls, settings: dict[str, Any]) -> Self:
@@ -119,6 +133,9 @@ class Policy:
         _one_of("preset", preset, get_args(Preset))
         if isinstance(settings.get("types"), Mapping):
             settings["types"] = list(settings["types"].items())
+        for name in ("off", "rule_patterns"):
+            if isinstance(settings.get(name), str):
+                settings[name] = [settings[name]]
         try:
             return TypeAdapter(cls).validate_python(_PRESETS[preset] | settings)
         except ValidationError as error:
@@ -126,6 +143,17 @@ class Policy:
             if isinstance(own := first.get("ctx", {}).get("error"), InputError):
                 raise own from None
             raise InputError(f"policy: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+
+
+def _check_scalar(setting: str, value: object, annotation: Any) -> None:
+    kinds = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
+    if not all(kind in _SCALARS for kind in kinds):
+        return
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if not (bool in kinds if isinstance(value, bool) else isinstance(value, kinds) or (is_number and float in kinds)):
+        raise InputError(f"policy: {setting} must be {' or '.join(_SCALARS[kind] for kind in kinds)}, not {value!r}")
+    if isinstance(value, int | float) and not value >= 0:
+        raise InputError(f"policy: {setting} is {value}, but it must be zero or more")
 
 
 def _one_of(setting: str, value: object, choices: tuple[Any, ...] | list[str]) -> None:

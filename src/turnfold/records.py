@@ -53,6 +53,8 @@ class Report:
     format: str
     folded: range = range(0)
     """The messages that memory stands for."""
+    held: int | None = None
+    """A folded request that stays in view, because a tool loop is still working on it."""
     fresh_fold: bool = False
     """This call folded, so it does not extend the previous request."""
     excerpted: tuple[int, ...] = ()

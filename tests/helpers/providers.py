@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import struct
+from itertools import groupby
 
 from turnfold.text.tokens import encoding
 
@@ -21,8 +22,9 @@ def problems(messages, format="chat"):
     return found + list({"chat": _chat, "responses": _responses, "anthropic": _anthropic}[format](body))
 
 
-def assert_valid(messages, format="chat"):
-    found = problems(messages, format)
+def assert_valid(messages, format="chat", *, alternates=True):
+    """Only some local templates need the speakers to alternate, which a damaged history cannot be made to do."""
+    found = [problem for problem in problems(messages, format) if alternates or "twice in a row" not in problem]
     assert not found, found
 
 
@@ -143,13 +145,14 @@ def _responses(items):
 
 def _anthropic(messages):
     waiting, server_calls, marks = [], [], 0
-    for at, message in enumerate(messages):
-        blocks = _blocks(message)
+    for at, (role, neighbours) in enumerate(groupby(messages, lambda message: message["role"])):
+        merged = list(neighbours)
+        blocks = [block for message in merged for block in _blocks(message)]
         kinds = [block["type"] for block in blocks]
         answers = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
-        if message["role"] not in ("user", "assistant", "system") or set(message) != {"role", "content"}:
+        if role not in ("user", "assistant", "system") or any(set(m) != {"role", "content"} for m in merged):
             yield f"{at}: an unknown role or field"
-        if not blocks or any(block["type"] == "text" and not block["text"].strip() for block in blocks):
+        if not all(map(_blocks, merged)) or any(b["type"] == "text" and not b["text"].strip() for b in blocks):
             yield f"{at}: empty content"
         if sorted(answers) != sorted(waiting):
             yield f"{at}: results {answers} for calls {waiting}"

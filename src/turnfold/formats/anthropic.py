@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from turnfold.errors import InputError
 from turnfold.formats import media
 from turnfold.formats.base import (
     NO_RESULT,
@@ -18,19 +19,24 @@ from turnfold.messages import Raw, Role
 
 _ROLES: dict[str, Role] = {"system": "system", "user": "user", "assistant": "assistant"}
 _THINKING = {"thinking", "redacted_thinking"}
-_OWN_BLOCKS = {"tool_use", "tool_result", "server_tool_use", "image", "document", *_THINKING}
+_TOOL_BLOCK = {"assistant": "tool_use", "user": "tool_result"}
+_SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
+_OWN_BLOCKS = {"tool_use", "tool_result", "image", "document", *_SERVER_CALLS, *_THINKING}
 
 
 class Anthropic(Format):
     name = "anthropic"
-    groups_results = True
 
     def claims(self, raw: Raw) -> bool:
         return bool(block_types(raw) & _OWN_BLOCKS)
 
+    def uses_tools(self, raw: Raw) -> bool:
+        return bool(block_types(raw) & {"tool_use", "tool_result"})
+
     def role(self, raw: Raw) -> Role:
-        role = known_role(raw, _ROLES)
-        types = block_types(raw)
+        role, types = known_role(raw, _ROLES), block_types(raw)
+        if misplaced := types & {"tool_use", "tool_result"} - {_TOOL_BLOCK.get(role)}:
+            raise InputError(f"a {min(misplaced)} block cannot stand in a message of the {role}")
         return "tool" if role == "user" and "tool_result" in types and "text" not in types else role
 
     def parts(self, raw: Raw) -> Iterator[Part]:
@@ -47,12 +53,11 @@ class Anthropic(Format):
         results = [block for block in kept if block.get("type") == "tool_result"]
         return raw | {"content": [*results, {"type": "text", "text": label}, *(b for b in kept if b not in results)]}
 
-    def leans_on_previous(self, raw: Raw) -> bool:
-        """A server tool's result may arrive one assistant message after its call."""
+    def server_calls_after(self, raw: Raw, pending: frozenset[str]) -> frozenset[str]:
         if raw["role"] != "assistant" or not isinstance(raw.get("content"), list):
-            return False
-        used = [block.get("id") for block in raw["content"]]
-        return any("tool_use_id" in block and block["tool_use_id"] not in used for block in raw["content"])
+            return pending
+        made = {str(block.get("id")) for block in raw["content"] if block.get("type") in _SERVER_CALLS}
+        return (pending | made) - set(map(_answered_id, raw["content"]))
 
     def without_thinking(self, raw: Raw) -> Raw | None:
         if not block_types(raw) & _THINKING:

@@ -3,17 +3,20 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from turnfold.errors import InputError
 from turnfold.messages import Raw, Role
+from turnfold.text.blocks import split_blocks
 
 Editable = Literal["text", "call", "result", "document"]
 Edit = Callable[[Editable, str], str]
 
 NO_RESULT = "[no result was recorded]"
+NO_ROOM = "[{} left out: no room for it]"
+SMALLEST_EXCERPT: dict[str, int] = {"text": 12, "result": 12, "document": 12, "call": 48}
+"""In tokens. Arguments keep more, since a result means little without them."""
 
 
 @dataclass(slots=True)
@@ -29,19 +32,23 @@ class Part:
     failed: bool = False
     least_tokens: int = 0
     """For media and encrypted content, whose cost does not show in any text."""
+    attachment: Raw | None = None
+    """The picture or file that this is, as a block that text could stand in for."""
 
 
 class Format(ABC):
     name: ClassVar[str]
     joins_outputs: ClassVar[bool] = True
     """Neighbouring assistant messages are one model output."""
-    groups_results: ClassVar[bool] = False
-    """All the results of a step arrive in one message."""
     text_type: ClassVar[str] = "text"
 
     @abstractmethod
     def claims(self, raw: Raw) -> bool:
         """Whether this message can only be in this format."""
+
+    @abstractmethod
+    def uses_tools(self, raw: Raw) -> bool:
+        """Whether it holds calls or results in this format's shape, which another format would fail to pair."""
 
     @abstractmethod
     def role(self, raw: Raw) -> Role: ...
@@ -57,9 +64,9 @@ class Format(ABC):
         """An orphaned result, as labelled user text."""
         return self.user_message(label)
 
-    def leans_on_previous(self, raw: Raw) -> bool:
-        """Whether this message is invalid without the step before it."""
-        return False
+    def server_calls_after(self, raw: Raw, pending: frozenset[str]) -> frozenset[str]:
+        """The calls that the provider itself has yet to answer, in a later output."""
+        return pending
 
     def without_thinking(self, raw: Raw) -> Raw | None:
         """The message without the signed blocks that a fold invalidates; None if nothing else is in it."""
@@ -71,12 +78,23 @@ class Format(ABC):
 
     def rewrite(self, raw: Raw, edit: Edit) -> Raw:
         """A copy in which `edit` has been applied to all speech, arguments and results. Reasoning is never touched."""
-        copy = deepcopy(raw)
+        copy: Raw = copied(raw)
         for part in list(self.parts(copy)):
             if part.holder is None or part.kind == "fixed" or (edited := edit(part.kind, part.text)) == part.text:
                 continue
-            part.holder[part.key] = edited if isinstance(part.holder[part.key], str) else json.loads(edited)
+            is_object = part.kind == "call" and not isinstance(part.holder[part.key], str)
+            part.holder[part.key] = json.loads(edited) if is_object else edited
         return copy
+
+    def without_attachments(self, raw: Raw) -> Raw:
+        """The message with a mark in place of each picture or file."""
+        copy: Raw = copied(raw)
+        blocks = [part.attachment for part in self.parts(copy) if part.attachment]
+        for block in blocks:
+            mark = NO_ROOM.format(str(block.get("type")).removeprefix("input_").removesuffix("_url"))
+            block.clear()
+            block.update(type=self.text_type, text=mark)
+        return copy if blocks else raw
 
     def user_message(self, text: str) -> Raw:
         return {"role": "user", "content": text}
@@ -88,12 +106,28 @@ class Format(ABC):
             return raw | {"content": f"{text}\n\n{content}"}
         return raw | {"content": [{"type": self.text_type, "text": text}, *content]}
 
+    def unprefixed(self, raw: Raw) -> Raw:
+        """A user message that came from a view, without the blocks that turnfold had put before it."""
+        bare = self.rewrite(raw, lambda kind, text: split_blocks(text)[1] if kind == "text" else text)
+        if isinstance(bare.get("content"), list):
+            bare["content"] = [block for block in bare["content"] if block.get("text") != ""]
+        return raw if bare == raw else bare
+
+
+def copied(value: Any) -> Any:
+    """A copy that shares no dict or list with the original."""
+    if isinstance(value, dict):
+        return {key: inner if type(inner) is str else copied(inner) for key, inner in value.items()}
+    return [copied(inner) for inner in value] if isinstance(value, list) else value
+
 
 def known_role(raw: Raw, roles: dict[str, Role]) -> Role:
     role = raw.get("role")
     if not isinstance(role, str) or role not in roles:
         found = "it has no role" if role is None else f"its role {str(role)[:40]!r} is unknown"
         raise InputError(f"{found}; expected one of {', '.join(roles)}")
+    if "content" not in raw and roles[role] in ("user", "system"):
+        raise InputError(f"it has no content, only {', '.join(map(str, raw))[:80]}")
     return roles[role]
 
 
@@ -109,7 +143,10 @@ def block_types(raw: Raw) -> set[str]:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    try:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"it cannot be written as JSON: {error}") from None
 
 
 def slot(kind: Editable, holder: Raw, key: str, **about: Any) -> Part:
@@ -139,7 +176,10 @@ def content_parts(
         if block.get("type") in ("text", "input_text", "output_text"):
             yield slot(kind, block, "text", **about)
         else:
-            yield from other(block)
+            for part in other(block):
+                if part.kind == "fixed" and (kind == "result" or part.least_tokens):
+                    part.attachment = part.attachment or block
+                yield part
 
 
 def sealed(text: Any, ciphertext: Any) -> Part:

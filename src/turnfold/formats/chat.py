@@ -26,6 +26,8 @@ _ROLES: dict[str, Role] = {
     "function": "tool",
 }
 _FIXED_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "refusal")
+_OWN_FIELDS = ("tool_calls", "function_call", *_FIXED_FIELDS)
+_OWN_BLOCKS = {"image_url", "input_audio", "file"}
 
 
 class Chat(Format):
@@ -33,7 +35,10 @@ class Chat(Format):
     joins_outputs = False
 
     def claims(self, raw: Raw) -> bool:
-        return "tool_calls" in raw or raw.get("role") in ("tool", "function") or "image_url" in block_types(raw)
+        return self.uses_tools(raw) or any(map(raw.__contains__, _OWN_FIELDS)) or bool(block_types(raw) & _OWN_BLOCKS)
+
+    def uses_tools(self, raw: Raw) -> bool:
+        return bool(raw.get("tool_calls")) or raw.get("role") in ("tool", "function")
 
     def role(self, raw: Raw) -> Role:
         return known_role(raw, _ROLES)

@@ -1,13 +1,15 @@
 """Turns what a caller gives into Messages, within stated limits, and counts what it costs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from math import ceil
 from typing import Any
 
 from turnfold.errors import InputError
-from turnfold.formats.base import Format, Part, as_text
+from turnfold.formats import check_format
+from turnfold.formats.base import SMALLEST_EXCERPT, Format, Part, as_text, objects
 from turnfold.messages import Call, Message, Raw, Result
 from turnfold.policy import Policy
 from turnfold.text.blocks import split_blocks
@@ -25,12 +27,14 @@ def plain(item: Any, depth: int = 0) -> Any:
     """A deep copy made of dicts and lists. An SDK's object gives the fields that the SDK would send."""
     if depth > MAX_DEPTH:
         raise InputError(f"it is nested more than {MAX_DEPTH} levels deep")
-    if isinstance(item, dict | Mapping):
+    if type(item) is dict or isinstance(item, Mapping):
         return {key: value if type(value) is str else plain(value, depth + 1) for key, value in item.items()}
     if isinstance(item, list | tuple):
         return [plain(value, depth + 1) for value in item]
-    if hasattr(item, "model_dump"):
-        return plain(item.model_dump(mode="json", by_alias=True, exclude_unset=True), depth)
+    if hasattr(item, "model_dump") and not isinstance(item, type):
+        unsent = getattr(item, "__api_exclude__", None)
+        fields = item.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=unsent, warnings=False)
+        return plain(fields, depth)
     return item
 
 
@@ -59,6 +63,7 @@ class Codec:
 
     wire: Format
     policy: Policy
+    _counted: dict[str, tuple[Any, int]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def count(self, text: str) -> int:
         if self.policy.tokenizer:
@@ -68,20 +73,25 @@ class Codec:
         return count_o200k(text)
 
     def size(self, raw: Raw) -> int:
-        return self._size(raw, list(self.wire.parts(raw)))
+        return self._size(raw, list(self.wire.parts(raw)))[0]
 
     def overhead(self, system: Any, tools: Any) -> int:
         """The tokens of a request outside its list of messages."""
+        prompt = self._once("system", system, lambda content: self.size({"role": "system", "content": content}))
+        schemas = self._once("tools", tools, lambda schemas: self.count(as_text(objects(schemas, "the schemas"))))
+        return LIST_TOKENS + prompt + schemas
+
+    def _once(self, name: str, value: Any, measure: Callable[[Any], int]) -> int:
+        """The prompt and the schemas come with every call, and can be longer than the rest of the view."""
+        if not value:
+            return 0
+        last, tokens = self._counted.get(name, (None, 0))
         try:
-            prompt = self.size({"role": "system", "content": plain(system)}) if system else 0
+            if value != last and (private := plain(value)) != last:
+                self._counted[name] = private, (tokens := measure(private))
         except InputError as error:
-            raise InputError(f"system: {error}") from None
-        if tools and not isinstance(tools, list | tuple):
-            raise InputError(f"tools must be a list of schemas, not {type(tools).__name__}")
-        try:
-            return LIST_TOKENS + prompt + (self.count(as_text(plain(tools))) if tools else 0)
-        except InputError as error:
-            raise InputError(f"tools: {error}") from None
+            raise InputError(f"{name}: {error}") from None
+        return tokens
 
     def decode(self, raw: Raw, position: int) -> Message:
         """`position` names the message in errors."""
@@ -91,45 +101,49 @@ class Codec:
             raise InputError(f"message {position}: {error}") from None
 
     def _decode(self, raw: Raw) -> Message:
+        check_format(raw, self.wire)
         role, time = self.wire.role(raw), None
         if "timestamp" in raw:
             raw = dict(raw)
             time = _time(raw.pop("timestamp"))
         parts = list(self.wire.parts(raw))
-        message = Message(role, raw, self._size(raw, parts), time=time)
+        tokens, rigid = self._size(raw, parts)
+        message = Message(role, raw, tokens, time=time, rigid=rigid)
         said: list[str] = []
         answers: dict[str, list[Part]] = {}
         for part in parts:
             if part.kind == "text":
                 said.append(part.text)
             elif part.kind == "call":
-                message.calls += (Call(part.id, _encodable(part.name), _encodable(part.text)),)
+                message.calls += (Call(part.id, encodable(part.name), encodable(part.text)),)
             elif part.kind == "result":
                 answers.setdefault(part.id, []).append(part)
-        message.text = _encodable("\n".join(said))
+        message.text = encodable("\n".join(said))
         if role == "user":
             message.carried, message.text = split_blocks(message.text)
         if "name" in raw and "role" in raw:
-            message.name = _encodable(str(raw["name"] or ""))
+            message.name = encodable(str(raw["name"] or ""))
         for call_id, pieces in answers.items():
             text = "\n".join(piece.text for piece in pieces if piece.text)
-            message.results += (Result(call_id, _encodable(text), pieces[0].failed),)
+            message.results += (Result(call_id, encodable(text), pieces[0].failed),)
         return message
 
-    def _size(self, raw: Raw, parts: list[Part]) -> int:
-        tokens, characters = MESSAGE_TOKENS, 0
+    def _size(self, raw: Raw, parts: list[Part]) -> tuple[int, int]:
+        """All of its tokens, and those that no excerpt can save."""
+        tokens, cuttable, characters = MESSAGE_TOKENS, 0, 0
         if "name" in raw and "role" in raw:
             tokens += self.count(str(raw["name"] or ""))
         for part in parts:
             if (characters := characters + len(part.text)) > MAX_MESSAGE_CHARACTERS:
                 raise InputError(f"it holds more than {MAX_MESSAGE_CHARACTERS:,} characters")
-            tokens += max(self.count(part.text), part.least_tokens)
-            if part.name:
-                tokens += self.count(part.name)
-        return tokens
+            size = max(self.count(part.text), part.least_tokens)
+            tokens += size + self.count(part.name) if part.name else size
+            if part.holder is not None:
+                cuttable += max(size - SMALLEST_EXCERPT[part.kind], 0)
+        return tokens, tokens - cuttable
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     """A lone surrogate may pass through in a kept message, but the analysers cannot take one."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
@@ -137,7 +151,9 @@ def _encodable(text: str) -> str:
 def _time(stamp: Any) -> datetime | None:
     if stamp is None or stamp == "":
         return None
-    try:
-        return datetime.fromisoformat(str(stamp).strip().upper()).replace(tzinfo=None)
-    except ValueError:
-        raise InputError(f"its timestamp {str(stamp)[:40]!r} is not ISO 8601, such as 2025-03-01T09:30:00") from None
+    text = as_text(stamp) if isinstance(stamp, int) else str(stamp).strip()
+    # Some counts of milliseconds would pass for a date in the 18th century.
+    if not text.isdigit() or len(text) == len("20250301"):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text.upper()).replace(tzinfo=None)
+    raise InputError(f"its timestamp {text[:40]!r} is not ISO 8601, such as 2025-03-01T09:30:00")

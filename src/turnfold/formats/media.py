@@ -1,6 +1,7 @@
 """What pictures, documents and sound cost. Each estimate is the dearest that the provider's models charge."""
 
 import re
+import struct
 from base64 import b64decode
 from io import BytesIO
 from math import ceil
@@ -60,6 +61,6 @@ def _picture_size(data: Any) -> tuple[int, int] | None:
 
     try:
         width, height = imagesize.get(BytesIO(_decoded(data)))
-    except ValueError:
+    except (ValueError, struct.error):
         return None
     return (width, height) if width > 0 and height > 0 else None

@@ -11,6 +11,7 @@ from turnfold.formats.base import (
     block_types,
     content_parts,
     known_role,
+    objects,
     sealed,
     slot,
 )
@@ -29,8 +30,12 @@ class Responses(Format):
     def claims(self, raw: Raw) -> bool:
         return ("type" in raw and "role" not in raw) or bool(block_types(raw) & _BLOCKS)
 
+    def uses_tools(self, raw: Raw) -> bool:
+        return "call_id" in raw and "role" not in raw
+
     def role(self, raw: Raw) -> Role:
-        if _kind(raw) == "message":
+        # Only a message has text for its content, whatever type it gives itself.
+        if _kind(raw) == "message" or isinstance(raw.get("content"), str):
             return known_role(raw, _ROLES)
         return "tool" if _answers(raw) else "assistant"
 
@@ -39,8 +44,8 @@ class Responses(Format):
         if kind == "message":
             yield from content_parts("text", raw, "content", _block)
         elif kind in ("reasoning", "compaction"):
-            readable = [*(raw.get("summary") or []), *(raw.get("content") or [])]
-            yield sealed(readable, raw.get("encrypted_content"))
+            blocks = [block for key in ("summary", "content") for block in objects(raw.get(key) or [], key)]
+            yield sealed("\n".join(as_text(block.get("text")) for block in blocks), raw.get("encrypted_content"))
         elif kind in _ARGUMENT_KEYS:
             yield slot("call", raw, _ARGUMENT_KEYS[kind], id=call_id, name=str(raw.get("name") or ""))
         elif kind in _TEXT_OUTPUTS:
@@ -56,7 +61,8 @@ class Responses(Format):
             yield Part("fixed", as_text(raw))
 
     def answered(self, step: list[Raw], missing: Collection[str]) -> list[Raw]:
-        unanswered = [raw for raw in step if not _answers(raw) and (raw.get("call_id") or raw.get("id")) in missing]
+        calls = {str(raw.get("call_id") or raw.get("id") or ""): raw for raw in step if not _answers(raw)}
+        unanswered = [calls[call_id] for call_id in missing if call_id in calls]
         placeholders = [
             {"type": f"{_kind(raw)}_output", "call_id": raw.get("call_id"), "output": NO_RESULT}
             for raw in unanswered
@@ -69,7 +75,7 @@ class Responses(Format):
 
     def after_edit(self, step: list[Raw]) -> list[Raw]:
         """The server replays its own copy of an item that keeps its id, and reasoning cannot stand without that id."""
-        editable = ("message", *_ARGUMENT_KEYS)
+        editable = ("message", "shell_call", "apply_patch_call", *_ARGUMENT_KEYS)
         return [
             {key: value for key, value in raw.items() if key != "id"} if _kind(raw) in editable else raw
             for raw in step
@@ -78,7 +84,7 @@ class Responses(Format):
 
 
 def _kind(raw: Raw) -> str:
-    return str(raw.get("type") or "message")
+    return "message" if "role" in raw and "content" in raw else str(raw.get("type") or "message")
 
 
 def _answers(raw: Raw) -> str:

@@ -13,13 +13,16 @@ class Step:
     start: int
     end: int = 0
     tokens: int = 0
+    rigid: int = 0
     waiting: list[Call] = field(default_factory=list)
     """Calls that have no result."""
     awaits_model: bool = False
     """A caller would send the history to the model after this step."""
     leans: bool = False
-    """It is invalid without the step before it."""
+    """It cannot be shown without the step before it."""
     used_tools: bool = False
+    server_calls: frozenset[str] = frozenset()
+    """Made in this step or before it, and still to be answered by the provider."""
 
 
 class Log:
@@ -36,7 +39,7 @@ class Log:
         message.index = len(self.messages)
         message.turn = self.messages[-1].turn if self.messages else 0
         if not self._continues_step(message):
-            self.steps.append(Step(message.index))
+            self.steps.append(self._step_from(message))
         step = self.steps[-1]
         if message.role == "user" or (message.calls and not step.used_tools) or not message.turn:
             message.turn += 1
@@ -44,11 +47,11 @@ class Log:
             message.results = tuple(replace(r, call=_take(step.waiting, r.call_id)) for r in message.results)
         step.waiting += message.calls
         step.used_tools |= bool(message.calls)
-        step.leans |= self._wire.leans_on_previous(message.raw)
-        all_in = not step.waiting or self._wire.groups_results
-        step.awaits_model = message.role in ("user", "tool") and all_in
+        step.server_calls = self._wire.server_calls_after(message.raw, step.server_calls)
+        step.awaits_model |= message.role == "user" or (message.role == "tool" and not step.waiting)
         step.end = message.index + 1
         step.tokens += message.tokens
+        step.rigid += message.rigid
         self.tokens += message.tokens
         self.messages.append(message)
 
@@ -62,6 +65,15 @@ class Log:
             self.tokens -= step.tokens
         for message in split:
             self.append(message)
+
+    def _step_from(self, message: Message) -> Step:
+        if message.role == "user" or not self.steps:
+            return Step(message.index)
+        before = self.steps[-1]
+        # A system message after a request or a result is a reminder that goes out with it.
+        reminds = message.role == "system" and before.awaits_model
+        leans = reminds or bool(before.server_calls)
+        return Step(message.index, awaits_model=reminds, leans=leans, server_calls=before.server_calls)
 
     def _continues_step(self, message: Message) -> bool:
         if not self.steps or self.steps[-1].awaits_model:

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from threading import Lock
 from typing import Any
 
@@ -12,7 +13,8 @@ from turnfold.pipeline.conversation import Conversation
 
 MAX_CONVERSATIONS = 512
 MAX_TOKENS = 6_000_000
-_MAX_WITH_ONE_OPENING = 64
+MAX_CHARACTERS = 200_000_000
+"""Pictures and unknown fields take memory out of all proportion to their tokens."""
 _MAX_REWIND = 6
 """A history that differs in more than its last few messages is another conversation, not an edit."""
 
@@ -24,6 +26,14 @@ class Entry:
     detected: Format | None = None
     head: list[Message] = field(default_factory=list)
     head_snapshot: list[Raw] = field(default_factory=list)
+    characters: list[int] = field(default_factory=lambda: [0])
+    """The size of each prefix of the snapshot."""
+
+    def remember(self, shared: int, items: list[Any]) -> None:
+        """The history now has these items after its first `shared`."""
+        raws = (message.raw for message in self.conversation.log.messages[shared:])
+        self.snapshot[shared:] = items
+        self.characters[shared:] = list(accumulate(map(_characters, raws), initial=self.characters[shared]))
 
 
 class ConversationCache:
@@ -32,8 +42,8 @@ class ConversationCache:
     def __init__(self) -> None:
         self._lock = Lock()
         self._by_key: dict[Hashable, list[Entry]] = {}
-        self._by_age: OrderedDict[Entry, tuple[Hashable, int]] = OrderedDict()
-        self._tokens = 0
+        self._by_age: OrderedDict[Entry, Hashable] = OrderedDict()
+        self._tokens = self._characters = 0
 
     def take(self, key: Hashable, history: list[Any]) -> tuple[Entry | None, int]:
         """The entry that this history continues, and how many messages they share."""
@@ -48,27 +58,40 @@ class ConversationCache:
 
     def put(self, key: Hashable, entry: Entry) -> None:
         with self._lock:
-            siblings = self._by_key.setdefault(key, [])
-            siblings.append(entry)
-            self._by_age[entry] = (key, entry.conversation.log.tokens)
+            self._by_key.setdefault(key, []).append(entry)
+            self._by_age[entry] = key
             self._tokens += entry.conversation.log.tokens
-            if len(siblings) > _MAX_WITH_ONE_OPENING:
-                self._remove(siblings[0])
-            while len(self._by_age) > 1 and (len(self._by_age) > MAX_CONVERSATIONS or self._tokens > MAX_TOKENS):
+            self._characters += entry.characters[-1]
+            while len(self._by_age) > 1 and self._is_over():
                 self._remove(next(iter(self._by_age)))
 
     def clear(self) -> None:
         with self._lock:
             self._by_key.clear()
             self._by_age.clear()
-            self._tokens = 0
+            self._tokens = self._characters = 0
+
+    def __len__(self) -> int:
+        return len(self._by_age)
+
+    def _is_over(self) -> bool:
+        return len(self) > MAX_CONVERSATIONS or self._tokens > MAX_TOKENS or self._characters > MAX_CHARACTERS
 
     def _remove(self, entry: Entry) -> None:
-        key, tokens = self._by_age.pop(entry)
-        self._tokens -= tokens
+        key = self._by_age.pop(entry)
+        self._tokens -= entry.conversation.log.tokens
+        self._characters -= entry.characters[-1]
         self._by_key[key].remove(entry)
         if not self._by_key[key]:
             del self._by_key[key]
+
+
+def _characters(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(map(_characters, value.values()))
+    if isinstance(value, list):
+        return sum(map(_characters, value))
+    return len(value) if isinstance(value, str) else 1
 
 
 def _shared(snapshot: list[Any], history: list[Any]) -> int:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from turnfold.errors import BudgetError, InputError
-from turnfold.formats.decode import Codec, plain
+from turnfold.formats.base import copied
+from turnfold.formats.decode import LIST_TOKENS, Codec
 from turnfold.memory.log import Log
 from turnfold.messages import Message
 from turnfold.recall.tool import declares_recall_tool
@@ -14,12 +15,10 @@ from turnfold.records import Fact, Passage, Report, View
 from turnfold.view.plan import Planner
 from turnfold.view.present import Presenter
 from turnfold.view.schedule import Schedule
-from turnfold.view.shares import TIGHT, Shares
+from turnfold.view.shares import Shares
 from turnfold.view.sources import Sources
 from turnfold.view.window import LAST_TURNS_ONLY, Shown, Surroundings, Window
 
-_ROOM_GRAIN = 32
-"""A system prompt that holds the time changes size by a token or two, which must not move every fold."""
 _WINDOWS_KEPT = 8
 _ALONE = Surroundings()
 
@@ -40,13 +39,13 @@ class Frame:
             raise InputError(f"the budget must be a whole number of tokens above zero, not {budget!r}")
         fixed = codec.overhead(system, tools) + sum(message.tokens for message in head)
         if fixed > budget:
-            raise BudgetError("the system prompt and tools" if tools else "the system prompt", fixed, budget)
+            given = [name for name, part in (("the system prompt", head or system), ("the tools", tools)) if part]
+            raise BudgetError(" and ".join(given) or "an empty request", fixed, budget)
         return cls(int(budget), fixed, bool(tools) and declares_recall_tool(tools))
 
     @property
     def room(self) -> int:
-        room = self.budget - self.fixed
-        return room - room % _ROOM_GRAIN if room >= TIGHT + _ROOM_GRAIN else room
+        return self.budget - self.fixed
 
 
 class Conversation:
@@ -89,7 +88,7 @@ class Conversation:
         """The view of the whole log. `stored` is the last one sent, for a caller whose surroundings can change."""
         log, end = self.log, len(self.log.steps)
         untouched = not (around.pins or around.known or around.elsewhere or around.step_down == LAST_TURNS_ONLY)
-        fits = log.tokens <= frame.budget - frame.fixed
+        fits = log.tokens <= frame.room
         if not end or (fits and untouched and not self.codec.policy.fold_every and not (stored and stored.folded_at)):
             return Window(frame.room, len(log.messages), shown=Shown(tuple(range(len(log.messages))), log.tokens))
         if self._shape != (frame.room, frame.has_recall_tool):
@@ -98,8 +97,10 @@ class Conversation:
         if stored or around is not _ALONE:
             self._windows = [stored] if stored and self._can_resume(stored, frame, around) else []
         window = self._replay(frame, around)
-        if window.shown.tokens > frame.budget - frame.fixed:
-            what = "the system prompt, the tools and the least that can be shown of the newest message"
+        if window.shown.tokens > frame.room:
+            what = "the least that can be shown of the newest message"
+            if frame.fixed > LIST_TOKENS:
+                what += f", with {frame.fixed} of system prompt and tools"
             raise BudgetError(what, frame.fixed + window.shown.tokens, frame.budget)
         return window
 
@@ -119,6 +120,7 @@ class Conversation:
             tokens_after=frame.fixed + shown.tokens,
             format=self.codec.wire.name,
             folded=range(offset, offset + window.upto),
+            held=offset + shown.held[0] if shown.held else None,
             fresh_fold=0 < window.folded_at == window.end,
             excerpted=tuple(offset + at for at in shown.excerpted),
             repaired=tuple(offset + at for at in shown.repaired),
@@ -128,7 +130,7 @@ class Conversation:
             step_down=around.step_down,
             step_down_reason=around.step_down_reason,
         )
-        body = [given(entry) if isinstance(entry, int) else plain(entry) for entry in shown.entries]
+        body = [given(entry) if isinstance(entry, int) else copied(entry) for entry in shown.entries]
         return View([*head, *body], report)
 
     def resumable(self, window: Window) -> Window | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from turnfold.errors import InputError
 from turnfold.formats import ANTHROPIC, CHAT, detect, format_named
-from turnfold.formats.base import Format
+from turnfold.formats.base import Format, copied
 from turnfold.formats.decode import Codec, checked_list, to_raw
 from turnfold.messages import Message, Raw
 from turnfold.pipeline.cache import ConversationCache, Entry
@@ -67,7 +67,7 @@ def conversation_of(
     conversation, codec = entry.conversation, entry.conversation.codec
     conversation.truncate(shared)
     conversation.extend([codec.decode(raw, len(head) + at) for at, raw in enumerate(raws, shared)])
-    entry.snapshot[shared:] = map(_snapshot, body[shared:], raws)
+    entry.remember(shared, list(map(_snapshot, body[shared:], raws)))
     entry.detected = detected
     if head != entry.head_snapshot:
         entry.head, entry.head_snapshot = [codec.decode(raw, at) for at, raw in enumerate(head)], head
@@ -87,7 +87,11 @@ def leading_system_messages(history: Sequence[Any]) -> list[Raw]:
 
 
 def _opening(body: list[Any], position: int) -> str:
-    return str(to_raw(body[0], position).get("content"))[:_OPENING_CHARACTERS] if body else ""
+    """Enough of the first message to tell most conversations apart without comparing them."""
+    content = to_raw(body[0], position).get("content") if body else ""
+    if isinstance(content, list):
+        content = next((block["text"] for block in content if isinstance(block, dict) and "text" in block), "")
+    return content[:_OPENING_CHARACTERS] if isinstance(content, str) else ""
 
 
 def _still_detected(entry: Entry, shared: int) -> Format | None:
@@ -103,7 +107,10 @@ def _snapshot(item: Any, raw: Raw) -> Any:
 
 
 def _unstamped(item: Any) -> Any:
+    """A dict is copied, so that a caller may edit the view. An SDK's object passes through."""
     if isinstance(item, dict):
-        return {key: value for key, value in item.items() if key != "timestamp"} if "timestamp" in item else item
+        copy = copied(item)
+        copy.pop("timestamp", None)
+        return copy
     raw = to_raw(item, 0)
     return _unstamped(raw) if "timestamp" in raw else item

@@ -12,7 +12,8 @@ def _any_label(*keys: str) -> str:
     return "|".join(spellings).replace(re.escape("{turn}"), r"\d+")
 
 
-_BLOCK = re.compile(rf"(?:({_any_label('memory')})|{_any_label('aside')})\n(.*?)\n(?:{_any_label('end')})\s*", re.S)
+_OPENING = rf"({_any_label('memory')})|{_any_label('aside')}"
+_BLOCK = re.compile(rf"(?:(?:{_OPENING})\n(.*?)\n(?:{_any_label('end')})|{_any_label('omitted')})\s*", re.S)
 _IMITATION = re.compile(
     rf"{_any_label('memory', 'aside', 'end')}|\[\s?(?:{_any_label(*_HEADINGS)})\s?\]|[【】]", re.IGNORECASE
 )

@@ -99,7 +99,7 @@ class Planner:
     def _first_choice_of_tail(self, shortest: int, findings: Findings | None) -> int:
         log, shares = self.log, self.shares
         usual = usual_tail_start(log, self.end, shares)
-        if self.presenter.codec.policy.fold_every:
+        if self.presenter.codec.policy.fold_every and shortest:
             return max(usual, shortest - 1) if not log.steps[shortest - 1].leans else shortest
         if shares.room < TIGHT and findings and shares.folds_for(findings.strength(log.steps[shortest].start), 0):
             return shortest
@@ -133,13 +133,16 @@ class Planner:
 
     def _tail(self, start: int) -> tuple[Shown, Shown]:
         """The kept steps before the newest, led by the request that a tool loop is working on; and the newest."""
-        log, shares, present = self.log, self.shares, self.presenter.step
-        *steps, newest = (present(s, step_limit(log, s, shares), after_fold=True) for s in log.steps[start : self.end])
+        log, shares, present, kept = self.log, self.shares, self.presenter.step, self.log.steps[start : self.end]
+        *steps, newest = (present(step, step_limit(log, step, shares), after_fold=True) for step in kept)
+        if steps and all(step.leans for step in kept[1:]) and sum(steps, newest).tokens > shares.largest_step:
+            # Steps that cannot be parted have to share the room.
+            *steps, newest = (present(step, shares.largest_step // len(kept), after_fold=True) for step in kept)
         earlier = sum(steps, Shown())
         request = next((at for at in range(self.end - 1, -1, -1) if is_request(log, log.steps[at])), start)
         if request < start:
             free = shares.room - earlier.tokens - newest.tokens
-            held = present(log.steps[request], min(shares.request, free))
+            held = self.presenter.held(log.steps[request], min(shares.request, free))
             earlier = held + earlier if held.tokens <= free else earlier
         return earlier, newest
 

@@ -1,17 +1,20 @@
 """Shows one step: repaired if it arrived imperfect, stripped of stale thinking, and excerpted to a limit."""
 
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
-from turnfold.formats.base import Editable
-from turnfold.formats.decode import Codec
+from turnfold.formats.base import SMALLEST_EXCERPT, Editable
+from turnfold.formats.decode import Codec, encodable
 from turnfold.memory.log import Log, Step
 from turnfold.messages import Message, Raw
 from turnfold.recall.tool import is_recalled
-from turnfold.text.blocks import quote
+from turnfold.text.blocks import aside_block, quote
 from turnfold.view.excerpt import excerpt, excerpt_arguments
 from turnfold.view.window import Entry, Shown
 
-_SMALLEST_EXCERPT = 12
+_ORPHAN = "[tool result, its call not recorded] "
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,17 @@ class Presenter:
         raws, repaired = self._repaired(step, messages)
         if after_fold and not self.codec.policy.keep_thinking:
             raws = [kept for raw in raws if (kept := self.codec.wire.without_thinking(raw))]
-        originals = {id(message.raw): message for message in messages}
-        tokens = self._size(raws, originals)
-        excerpted: tuple[int, ...] = ()
-        if limit is not None and tokens > limit:
-            cut = self._excerpted(raws, messages, tokens - limit)
-            excerpted = tuple(m.index for m in messages if m.raw not in cut) if cut != raws else ()
-            raws, tokens = cut, self._size(cut, originals)
-        entries = tuple(originals[id(raw)].index if id(raw) in originals else raw for raw in raws)
-        return Shown(entries, tokens, excerpted, repaired)
+        # A model cannot answer about a picture that the user has just sent and it was not shown.
+        shown = self._within(limit, raws, messages, may_lighten=messages[0].role != "user")
+        return replace(shown, repaired=repaired) if repaired else shown
+
+    def held(self, step: Step, limit: int) -> Shown:
+        """A request from before the fold. Memory has taken in any blocks that an earlier view put before it."""
+        messages = self.log.of(step)
+        raws = [self.codec.wire.unprefixed(raw) for raw in self._repaired(step, messages)[0]]
+        if not all(raw.get("content") for raw in raws):
+            return Shown()
+        return replace(self._within(limit, raws, messages, may_lighten=True), held=(step.start,))
 
     def prefixed(self, shown: Shown, text: str) -> Shown:
         """Put `text` first, inside the opening user message if there is one: some templates refuse two in a row."""
@@ -42,7 +47,7 @@ class Presenter:
         if self.opens_with_user(shown):
             raw = self._raw(rest[0])
             first, rest, tokens = self.codec.wire.prefixed(raw, text), rest[1:], tokens - self.codec.size(raw)
-        return Shown((first, *rest), tokens + self.codec.size(first), shown.excerpted, shown.repaired)
+        return replace(shown, entries=(first, *rest), tokens=tokens + self.codec.size(first))
 
     def opens_with_user(self, shown: Shown) -> bool:
         return bool(shown.entries) and self.codec.wire.role(self._raw(shown.entries[0])) == "user"
@@ -50,14 +55,33 @@ class Presenter:
     def _raw(self, entry: Entry) -> Raw:
         return self.log.messages[entry].raw if isinstance(entry, int) else entry
 
-    def _size(self, raws: list[Raw], originals: dict[int, Message]) -> int:
-        return sum(originals[id(raw)].tokens if id(raw) in originals else self.codec.size(raw) for raw in raws)
+    def _within(self, limit: int | None, raws: list[Raw], messages: list[Message], *, may_lighten: bool) -> Shown:
+        whole = self._shown(raws, messages)
+        if limit is None or whole.tokens <= limit:
+            return whole
+        wire = self.codec.wire
+        cut = self._excerpted(raws, messages, whole.tokens - limit)
+        shown = self._shown(cut, messages)
+        if may_lighten and shown.tokens > limit:
+            # No excerpt is short enough: what is too large is pictures, files or reasoning.
+            lighter = wire.after_edit([wire.without_attachments(raw) for raw in raws])
+            if (tokens := self._shown(lighter, messages).tokens) < whole.tokens:
+                cut = self._excerpted(lighter, messages, tokens - limit) if tokens > limit else lighter
+                shown = self._shown(cut, messages)
+        return replace(shown, excerpted=tuple(m.index for m in messages if m.raw not in cut) if cut != raws else ())
+
+    def _shown(self, raws: list[Raw], messages: list[Message]) -> Shown:
+        originals = {id(message.raw): message for message in messages}
+        entries = tuple(originals[id(raw)].index if id(raw) in originals else raw for raw in raws)
+        sizes = (self.log.messages[e].tokens if isinstance(e, int) else self.codec.size(e) for e in entries)
+        return Shown(entries, sum(sizes))
 
     def _repaired(self, step: Step, messages: list[Message]) -> tuple[list[Raw], tuple[int, ...]]:
         wire, raws, repaired = self.codec.wire, [], []
         for message in messages:
             if orphans := [result for result in message.results if result.call is None]:
-                label = "\n".join(f"[tool result, its call not recorded] {quote(result.text)}" for result in orphans)
+                # As a block, it is not taken for the user's own words.
+                label = aside_block("\n".join(_ORPHAN + quote(result.text) for result in orphans), "en")
                 raws.append(wire.disowned(message.raw, [result.call_id for result in orphans], label))
                 repaired.append(message.index)
             else:
@@ -66,37 +90,45 @@ class Presenter:
         if step.waiting and (step.awaits_model or step is not self.log.steps[-1]):
             raws = wire.answered(raws, [call.id for call in step.waiting])
             repaired.append(step.start)
-        return raws, tuple(repaired)
+        return raws, tuple(sorted(set(repaired)))
 
     def _excerpted(self, raws: list[Raw], messages: list[Message], excess: int) -> list[Raw]:
         wire, count = self.codec.wire, self.codec.count
-        texts = [part.text for raw in raws for part in wire.parts(raw) if part.holder is not None]
-        sizes = {text: count(text) for text in texts}
-        level = max(_water_level([sizes[text] for text in texts], excess), _SMALLEST_EXCERPT)
+        parts = [part for raw in raws for part in wire.parts(raw) if part.holder is not None]
+        sizes = {part.text: count(part.text) for part in parts}
+        floors = [SMALLEST_EXCERPT[part.kind] for part in parts]
+        level = _water_level([sizes[part.text] for part in parts], floors, excess)
         focus = " ".join(call.arguments[:500] for message in messages for call in message.calls)
-        cut, output_edited = [], False
-        for raw in raws:
-            refs = (m.ref for m in messages if m.raw is raw and not is_recalled(m))
-            ref = next(refs, "") if self.has_recall_tool else ""
 
-            def edit(kind: Editable, text: str, ref: str = ref) -> str:
-                if sizes[text] <= level:
-                    return text
-                if kind == "call":
-                    return excerpt_arguments(text, level, count)
-                return excerpt(text, level, count, focus=focus, ref=ref)
+        def edit(kind: Editable, text: str, raw: Raw) -> str:
+            limit = max(level, SMALLEST_EXCERPT[kind])
+            if sizes[text] <= limit:
+                return text
+            if kind == "call":
+                return excerpt_arguments(encodable(text), limit, count)
+            return excerpt(encodable(text), limit, count, focus=focus, ref=self._ref(text, raw, messages))
 
-            edited = wire.rewrite(raw, edit)
-            cut.append(raw if edited == raw else edited)
-            output_edited |= edited != raw and wire.role(raw) == "assistant"
+        edited = [wire.rewrite(raw, partial(edit, raw=raw)) for raw in raws]
+        cut = [raw if new == raw else new for raw, new in zip(raws, edited, strict=True)]
+        output_edited = any(
+            new is not raw and wire.role(raw) == "assistant" for raw, new in zip(raws, cut, strict=True)
+        )
         return wire.after_edit(cut) if output_edited else cut
 
+    def _ref(self, text: str, raw: Raw, messages: list[Message]) -> str:
+        """The handle by which the rest of `text` can be read. A page of the archive gets none: it has its own."""
+        if not self.has_recall_tool:
+            return ""
+        whole = encodable(text)
+        same = (message for message in messages if message.raw is raw)
+        message = next(chain(same, (m for m in messages if whole in m.whole_text), messages))
+        return "" if is_recalled(message) else message.ref
 
-def _water_level(sizes: list[int], excess: int) -> int:
+
+def _water_level(sizes: list[int], floors: list[int], excess: int) -> int:
     """The largest size to which the texts can be cut so that they shed `excess`: small ones stay whole."""
-    room = sum(sizes) - excess
-    for taken, size in enumerate(sorted(sizes)):
-        if size * (len(sizes) - taken) > room:
-            return room // (len(sizes) - taken)
-        room -= size
-    return 0
+
+    def shed(level: int) -> int:
+        return sum(max(size - max(level, floor), 0) for size, floor in zip(sizes, floors, strict=True))
+
+    return bisect_left(range(max(sizes, default=0)), True, key=lambda level: shed(level) < excess) - 1

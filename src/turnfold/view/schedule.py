@@ -8,11 +8,11 @@ from turnfold.view.shares import Shares
 def step_limit(log: Log, step: Step, shares: Shares) -> int:
     """The size above which a step is excerpted. A user's own message is cut only if it could never fit."""
     if is_request(log, step):
-        return step.tokens if step.tokens <= shares.room else int(0.75 * shares.room)
+        return step.tokens if step.tokens <= shares.room else (step.rigid + 3 * shares.room) // 4
     if step.used_tools and is_recalled(log.messages[step.end - 1]):
         # The agent asked for this page in order to read it whole.
         return int(0.75 * shares.room)
-    return shares.step
+    return min(max(shares.step, step.rigid + shares.step // 2), shares.largest_step)
 
 
 def is_request(log: Log, step: Step) -> bool:

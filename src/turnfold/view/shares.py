@@ -6,8 +6,9 @@ TIGHT = 2000
 """Below this there is little cache to keep, so memory may fill the room and any call may fold."""
 TINY = 800
 """Below this, even the reply before the newest message has to earn its place."""
-_SURE = 0.6
-"""A message of this strength is taken for a question about the past."""
+_LIKELY, _VERY_LIKELY, _SURE = 0.55, 0.85, 0.95
+"""Strengths: how surely a message asks about the past."""
+_FEW_PASSAGES = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +18,7 @@ class Shares:
     @property
     def tail(self) -> int:
         """What a fold leaves of the recent messages."""
-        return int(0.15 * self.room)
+        return int(max(0.1 * self.room, min(0.15 * self.room, 600)))
 
     @property
     def exchange(self) -> int:
@@ -27,7 +28,12 @@ class Shares:
     @property
     def step(self) -> int:
         """A larger model output or result is excerpted."""
-        return int(0.4 * self.room)
+        return int(max(0.18 * self.room, min(0.4 * self.room, 1400)))
+
+    @property
+    def largest_step(self) -> int:
+        """For a step that pictures or reasoning make larger than that. The rest opens the view."""
+        return int(0.85 * self.room)
 
     @property
     def request(self) -> int:
@@ -37,7 +43,7 @@ class Shares:
     @property
     def memory(self) -> int:
         """What the schedule of folds expects memory to take."""
-        return int(max(0.2 * self.room, min(0.4 * self.room, 900)))
+        return int(max(0.14 * self.room, min(0.4 * self.room, 1000)))
 
     @property
     def memory_limit(self) -> int:
@@ -59,9 +65,13 @@ class Shares:
             return int(min(1.0, strength / 0.8) * self.room)
         if strength < _SURE:
             # Several such messages must share the allowance.
-            return int(strength * min(self.allowance, 1000))
+            return int(strength * min(0.6 * self.allowance + _FEW_PASSAGES, 1000))
         return int(strength * min(max(0.5 * self.room, 0.75 * TIGHT), 4000))
 
     def folds_for(self, strength: float, allowance_left: int) -> bool:
         """Whether a question is worth losing the cache for."""
-        return strength >= _SURE and self.recall(strength) > 2 * allowance_left
+        if self.room < TIGHT:
+            return strength >= _LIKELY
+        if strength < _SURE:
+            return strength >= _VERY_LIKELY and allowance_left < _FEW_PASSAGES
+        return self.recall(strength) > 2 * allowance_left

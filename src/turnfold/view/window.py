@@ -18,6 +18,8 @@ class Shown:
     tokens: int = 0
     excerpted: tuple[int, ...] = ()
     repaired: tuple[int, ...] = ()
+    held: tuple[int, ...] = ()
+    """The request from before the fold that leads a tool loop's tail, if there is one."""
 
     def __add__(self, other: "Shown") -> "Shown":
         return Shown(
@@ -25,6 +27,7 @@ class Shown:
             self.tokens + other.tokens,
             self.excerpted + other.excerpted,
             self.repaired + other.repaired,
+            self.held + other.held,
         )
 
 
