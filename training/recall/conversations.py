@@ -83,10 +83,14 @@ def unrelated_talk(language: str) -> list[list[str]]:
 def buried(story: Story, others: list[Story], talks: list[list[str]], rng: random.Random) -> list[Line]:
     """The story's sittings in order of time, among sittings that answer none of its questions."""
     first, last = (story.sittings[at][0].message.time for at in (0, -1))
-    filler = rng.sample(talks, 8 if story.names else 30)
-    # Other friends' chats, under this pair's names, are the hardest distractors.
+    filler = rng.sample(talks, 4 if story.names else 15)
     for other in others:
-        if story.names and other.names and other.language == story.language and other is not story:
+        if other.language != story.language or other is story:
+            continue
+        if not other.questions and not story.names:
+            filler += [[line.message.text for line in sitting] for sitting in other.sittings]
+        elif other.names and story.names:
+            # Other friends' chats, under this pair's names, are the hardest distractors.
             names = dict(zip(other.names, story.names, strict=True))
             for sitting in other.sittings:
                 texts = [re.sub("|".join(names), lambda at, to=names: to[at[0]], line.message.text) for line in sitting]

@@ -3,6 +3,7 @@
     python training/recall/train.py        # needs the semantic extra and scipy; about two minutes
 
 A piece's chance is a softmax over a question's candidates, and the weights make the labelled pieces likely.
+The data are few, and tidier than real talk, so the weights are held near the first guesses in priors.json.
 """
 
 import json
@@ -23,7 +24,8 @@ from turnfold.recall.signals import Candidates
 OUT = Path(__file__).parents[2] / "src/turnfold/data/recall.json"
 EMBEDDERS = {"en": semantic.ENGLISH, "zh": semantic.MULTILINGUAL}
 BURIALS = 2
-PENALTY = 0.002
+PRIORS = json.loads((Path(__file__).parent / "priors.json").read_bytes())
+PENALTY = 0.02
 TOP = 10
 
 
@@ -65,16 +67,17 @@ def fit(examples: list[Example], names: list[str]) -> np.ndarray:
     rows = np.vstack([table(example, names) for example in usable])
     target = np.concatenate([example.is_evidence / example.is_evidence.sum() for example in usable])
     sizes = [len(example.is_evidence) for example in usable]
-    starts = np.cumsum([0, *sizes[:-1]])
+    starts, priors = np.cumsum([0, *sizes[:-1]]), np.array([PRIORS[name] for name in names], float)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = rows @ weights
         odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
         chances = odds / np.add.reduceat(odds, starts).repeat(sizes)
         surprise = -target @ np.log(chances + 1e-300) / len(usable)
-        return surprise + PENALTY * weights @ weights, rows.T @ (chances - target) / len(usable) + 2 * PENALTY * weights
+        drift = weights - priors
+        return surprise + PENALTY * drift @ drift, rows.T @ (chances - target) / len(usable) + 2 * PENALTY * drift
 
-    return minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    return minimize(loss, priors, jac=True, method="L-BFGS-B").x
 
 
 def found_in_top(example: Example, names: list[str], weights: np.ndarray) -> float:
@@ -99,6 +102,7 @@ def learn(*, by_meaning: bool) -> dict[str, float]:
     examples = [
         example
         for story in everyone
+        if story.questions
         for seed in range(BURIALS)
         for example in examples_of(story, everyone, seed, by_meaning=by_meaning)
     ]

@@ -50,7 +50,7 @@ class Recall:
         findings = Findings(index, self._vectors, read_question(query, index, self._last_day()), replaced, ())
         ranking = findings.ranking(len(index.parts_before) - 1)
         by_part: dict[int, dict[int, float]] = {}
-        for piece, chance in zip(ranking.pieces, ranking.chances, strict=True):
+        for piece, chance in zip(ranking.pieces.tolist(), ranking.chances.tolist(), strict=True):
             if (kept := by_part.get(index.part[piece])) is None:
                 if len(by_part) >= limit:
                     break

@@ -33,8 +33,8 @@ class Index:
         """For each part, and for the end."""
         self.voice, self.speaker, self.day, self.sitting, self.place = (array("i") for _ in range(5))
         """For each part. `day` is 0 without a timestamp, and `place` counts from the start of the sitting."""
-        self.part, self.start, self.end, self.size, self.traits = (array("i") for _ in range(5))
-        """For each piece. `size` is its number of terms."""
+        self.part, self.start, self.end, self.size, self.bytes, self.traits = (array("i") for _ in range(6))
+        """For each piece. `size` is its number of terms; `bytes` is near four times its tokens, in any script."""
         self.speakers: dict[str, int] = {}
         """Each name's first part, which is also what `speaker` holds for it. The unnamed are -1."""
 
@@ -52,10 +52,10 @@ class Index:
                 self.postings[term].pop()
                 if not self.postings[term]:
                     del self.postings[term]
-        for column in (self.part, self.start, self.end, self.size, self.traits):
-            del column[pieces:]
-        for column in (self.voice, self.speaker, self.day, self.sitting, self.place):
-            del column[parts:]
+        for values in (self.part, self.start, self.end, self.size, self.bytes, self.traits):
+            del values[pieces:]
+        for values in (self.voice, self.speaker, self.day, self.sitting, self.place):
+            del values[parts:]
         del self.parts[parts:], self.pieces_before[parts + 1 :], self.parts_before[length + 1 :]
         self.speakers = {name: first for name, first in self.speakers.items() if first < parts}
 
@@ -96,6 +96,7 @@ class Index:
             self.start.append(start)
             self.end.append(end)
             self.size.append(len(found))
+            self.bytes.append(len(text.encode(errors="replace")))
             self.traits.append(traits_of(text, spelled) if part.kind == "speech" else 0)
         self.pieces_before.append(len(self.part))
 

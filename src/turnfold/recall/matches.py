@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from turnfold.recall.index import Index, characters, rarity
 from turnfold.recall.question import Question
-from turnfold.recall.related import related
+from turnfold.recall.related import commonness, related
+from turnfold.text.arrays import Floats
 
-Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
 
 _MOST_TERMS = 16
@@ -17,6 +17,8 @@ _MOST_POSTINGS = 4000
 """A word this common says little, so only its newest uses are read."""
 _MOST_RELATED_POSTINGS = 3000
 _CHARACTER_CLOSENESS = 0.6
+_IF_ABSENT = 4
+_EVERYDAY = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +30,16 @@ class Hits:
     closeness: Floats
 
 
+def specificity(term: str, frequency: int, pieces: int) -> float:
+    """How much a term tells: it is rare in this conversation, and not an everyday word that happens to be."""
+    return rarity(frequency or _IF_ABSENT, pieces) * min(1.0, 1 - _EVERYDAY * (commonness(term) - 4))
+
+
 def weighted_terms(index: Index, question: Question, pieces: int) -> dict[str, float]:
     """The question's weightiest terms, in its own order. One that never occurs is left with its related words."""
     weights = {
-        term: weight * rarity(index.frequency(term, pieces) or 4, pieces) for term, weight in question.weights.items()
+        term: weight * specificity(term, index.frequency(term, pieces), pieces)
+        for term, weight in question.weights.items()
     }
     kept = set(sorted(weights, key=lambda term: (term not in index.postings, -weights[term]))[:_MOST_TERMS])
     return {term: weight for term, weight in weights.items() if term in kept}
@@ -48,7 +56,7 @@ def hits_of(index: Index, terms: list[str], pieces: int, *, loosely: bool = Fals
             closenesses.append(1.0)
         if not loosely:
             continue
-        own, left = rarity(frequency or 4, pieces), _MOST_RELATED_POSTINGS
+        own, left = rarity(frequency or _IF_ABSENT, pieces), _MOST_RELATED_POSTINGS
         for other, closeness in [(one, _CHARACTER_CLOSENESS) for one in characters(term)] + related(term):
             if other in index.postings and other not in terms and 0 < (uses := index.frequency(other, pieces)) <= left:
                 left -= uses

@@ -3,9 +3,9 @@
 import numpy as np
 
 from turnfold.recall.index import Index
-from turnfold.recall.matches import Floats
 from turnfold.recall.question import Question
 from turnfold.semantic import load_embedder
+from turnfold.text.arrays import Floats, product
 
 _MOST_PER_PART = {"speech": 32, "call": 2, "result": 8}
 """Embedding is slow, so the rest of a long text is found by its words alone."""
@@ -38,7 +38,8 @@ class Vectors:
         """With each of the index's `pieces`; 0 for those that have no vector."""
         query = np.frombuffer(self._embed([question.text])[0], np.int8).astype(np.float32)
         cosines = np.zeros(pieces, np.float32)
-        cosines[self._pieces] = np.frombuffer(b"".join(self._rows), np.int8).reshape(-1, len(query)) @ query
+        rows = np.frombuffer(b"".join(self._rows), np.int8).reshape(-1, len(query))
+        cosines[self._pieces] = product(rows.astype(np.float32), query[:, None])[:, 0]
         cosines /= _SCALE**2
         return cosines.clip(min=0)
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from turnfold.languages import LABELS
-from turnfold.recall.index import Index
+from turnfold.recall.index import Index, column
 from turnfold.recall.pieces import Part, Trait
 from turnfold.recall.ranking import Ranking
 from turnfold.recall.wording import phrases
@@ -49,7 +52,7 @@ class Packer:
             lines.append((part, Passage(text, message.turn, part.source, message.date, message.ref, score, replaced)))
         return lines
 
-    def with_company(self, piece: int) -> list[int]:
+    def _with_company(self, piece: int) -> list[int]:
         """A short reply means nothing without its question, nor a question without the start of its reply."""
         index, part = self._index, self._index.part[piece]
         first, end = index.pieces_before[part : part + 2]
@@ -58,7 +61,7 @@ class Packer:
         is_asked = piece == end - 1 and index.traits[piece] >> Trait.QUESTION & 1
         return [piece, end] if is_asked and end < len(index.part) and index.size[end] <= _SHORT_REPLY else [piece]
 
-    def label(self, part: Part) -> str:
+    def _label(self, part: Part) -> str:
         if part.kind != "speech":
             return tool_label(part.source, self._labels, is_call=part.kind == "call")
         name = quote(part.message.name)
@@ -67,31 +70,29 @@ class Packer:
     def _choose(
         self, ranking: Ranking, room: int, count: Count, least_chance: float, shown: Sequence[Passage]
     ) -> dict[int, float]:
-        index, labels = self._index, self._labels
-        worthy = [pair for pair in zip(ranking.pieces, ranking.chances, strict=True) if pair[1] >= least_chance]
-        worthy.sort(key=lambda pair: -pair[1] / (_LINE_COST + 2 * index.size[pair[0]]))
+        index, frame_cost = self._index, cache(count)
         in_view: dict[int, str] = {}
         for passage in shown:
             in_view[passage.turn] = f"{in_view.get(passage.turn, '')}\n{passage.text}"
         chosen: dict[int, float] = {}
         paid: set[object] = set()
         misfits = 0
-        for best, chance in worthy:
-            part = index.parts[index.part[best]]
-            text = self._text(best)
-            said = (part.message.date, part.source, part.message.name, text)
+        for best, chance in self._by_value(ranking, least_chance):
+            part, text = index.parts[index.part[best]], _trimmed(index.text(best))
+            said = (index.day[index.part[best]], part.source, part.message.name, text)
             if best in chosen or said in paid or text in in_view.get(part.message.turn, ""):
                 continue
-            pieces = [piece for piece in self.with_company(best) if piece not in chosen]
-            size, heads = 0, set()
+            pieces = [piece for piece in self._with_company(best) if piece not in chosen]
+            size, heads = 0, set[object]()
             for piece in pieces:
-                number = index.part[piece]
-                size += count(" " + self._text(piece)) + (number in paid and piece - 1 not in chosen)
-                when = when_label(index.parts[number].message.date, index.parts[number].message.turn, labels)
-                if when not in paid and when not in heads:
-                    size += count(when) + 1
-                if number not in paid:
-                    size += count(self.label(index.parts[number])) + 1
+                part = index.parts[number := index.part[piece]]
+                size += count(f" {_trimmed(index.text(piece))}")
+                if number in paid:
+                    size += piece - 1 not in chosen
+                    continue
+                size += frame_cost(self._label(part) + self._labels["colon"].strip())
+                if (when := when_label(part.message.date, part.message.turn, self._labels)) not in paid:
+                    size += frame_cost(when) + 1
                 heads |= {when, number}
             if size <= room:
                 room -= size
@@ -101,9 +102,12 @@ class Packer:
                 break
         return chosen
 
-    def _text(self, piece: int) -> str:
-        text = self._index.text(piece).strip()
-        return text[opener.end() :] if (opener := _OPENER.match(text)) else text
+    def _by_value(self, ranking: Ranking, least_chance: float) -> Iterable[tuple[int, float]]:
+        """Most chance for a token first."""
+        is_worthy = ranking.chances >= least_chance
+        pieces, chances = ranking.pieces[is_worthy], ranking.chances[is_worthy]
+        order = np.argsort(-chances / (_LINE_COST + column(self._index.bytes)[pieces] / 4), kind="stable")
+        return zip(pieces[order].tolist(), chances[order].tolist(), strict=True)
 
     def _joined(self, pieces: list[int]) -> str:
         runs = [self._index.text(pieces[0])]
@@ -112,13 +116,18 @@ class Packer:
                 runs[-1] += self._index.text(piece)
             else:
                 runs.append(self._index.text(piece))
-        return _GAP.join(run[opener.end() :] if (opener := _OPENER.match(run)) else run for run in map(str.strip, runs))
+        return _GAP.join(map(_trimmed, runs))
 
     def _holds_replaced(self, part: Part, text: str) -> bool:
         return any(value in text for value in self._replaced(part.message.index))
 
     def _write(self, lines: Iterable[tuple[Part, Passage]]) -> str:
-        return write(((self.label(part), passage) for part, passage in lines), self._labels)
+        return write(((self._label(part), passage) for part, passage in lines), self._labels)
+
+
+def _trimmed(text: str) -> str:
+    text = text.strip()
+    return text[opener.end() :] if (opener := _OPENER.match(text)) else text
 
 
 def write(lines: Iterable[tuple[str, Passage]], labels: Labels) -> str:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from turnfold.messages import Message
 from turnfold.recall.tool import is_recall_call
@@ -43,8 +42,7 @@ _NAME = re.compile(r"[a-z] [\"'“]?[A-Z][A-Za-z]|[《「]")
 _QUESTION_MARKS = ("?", "？", "؟")
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     message: Message
     kind: Literal["speech", "call", "result"]
     text: str

@@ -16,7 +16,7 @@ _ASKS, _ASKS_PAST, _ASKS_OWN = phrases("ASKS"), phrases("ASKS_PAST"), phrases("A
 _ASKS_OWN_PAST, _ASKS_ADVICE, _REQUESTS = phrases("ASKS_OWN_PAST"), phrases("ASKS_ADVICE"), phrases("REQUESTS")
 _WANTS = {name: phrases(f"ASKS_{name.upper()}") for name in ("assistant", "when", "amount", "name")}
 _FRAME, _VAGUE, _RECAP_TERMS = map(listed_terms, ("FRAME_WORDS", "VAGUE_WORDS", "RECAP_WORDS"))
-_SELF = spellings("SELF_WORDS")
+_SELF, _OTHER = spellings("SELF_WORDS"), spellings("OTHER_WORDS")
 
 _EDGE = 500
 """A long message is a paste with the request at one end, so only this many characters of each end are read."""
@@ -31,7 +31,9 @@ class Kind(IntEnum):
     REMARK = 1
     TASK = 2
     QUESTION = 3
-    PAST = 4
+    HINT = 4
+    """Worded as if the matter had come up before."""
+    PAST = 5
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def _request(said: list[str]) -> tuple[str, Kind]:
     while (start or end < len(said)) and not set(terms(" ".join(said[start:end]))) - _FRAME - _VAGUE:
         start, end = (start - 1, end) if start else (start, end + 1)
     kind = max(kinds[start:end])
-    return " ".join(said[start:end]), Kind(kind + 1) if max(kinds) > kind else kind
+    return " ".join(said[start:end]), Kind(min(kind + 2, max(kinds)))
 
 
 def _plain(text: str) -> str:
@@ -104,18 +106,23 @@ def _plain(text: str) -> str:
 
 
 def _kind_of(sentence: str) -> Kind:
-    if _REFERS_BACK.search(sentence):
-        return Kind.PAST
     asks = is_question(sentence) or (not sentence.endswith((".", "!", "！")) and _ASKS.search(sentence))
     if not asks and not _REQUESTS.search(sentence):
+        if _REFERS_BACK.search(sentence):
+            return Kind.HINT
         return Kind.TASK if _QUOTES_BACK.search(sentence) else Kind.REMARK
-    if _ASKS_OWN_PAST.search(sentence):
+    if _REFERS_BACK.search(sentence) or _ASKS_OWN_PAST.search(sentence):
         return Kind.PAST
     if _ASKS_ADVICE.search(sentence):
-        return Kind.QUESTION if _QUOTES_BACK.search(sentence) else Kind.TASK
-    is_own = _ASKS_OWN.search(sentence) and _ASKS.search(sentence)
-    is_own_past = _ASKS_PAST.search(sentence) and not _SELF.isdisjoint(words(sentence))
-    return Kind.PAST if is_own or is_own_past or _QUOTES_BACK.search(sentence) else Kind.QUESTION
+        return Kind.HINT if _QUOTES_BACK.search(sentence) else Kind.TASK
+    spelled, is_past = words(sentence), _ASKS_PAST.search(sentence)
+    is_own = (_ASKS_OWN.search(sentence) and _ASKS.search(sentence)) or (is_past and not _SELF.isdisjoint(spelled))
+    if is_own or _QUOTES_BACK.search(sentence):
+        return Kind.PAST
+    if not _OTHER.isdisjoint(spelled):
+        # A question about the listener is conversation, or a request in disguise.
+        return Kind.QUESTION if is_past else Kind.TASK
+    return Kind.HINT if is_past else Kind.QUESTION
 
 
 def _addresses(asking: str, index: Index) -> bool:

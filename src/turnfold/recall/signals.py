@@ -4,14 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnfold.recall.index import ASSISTANT, CALL, RESULT, USER, Index, column, rarity
-from turnfold.recall.matches import Floats, Hits, Numbers, hits_of, table_of, weighted_terms
+from turnfold.recall.matches import Hits, Numbers, hits_of, specificity, table_of, weighted_terms
 from turnfold.recall.pieces import Trait
 from turnfold.recall.question import Question
+from turnfold.text.arrays import Floats
 
 Signals = dict[str, NDArray[np.generic]]
 
 _CANDIDATES = 480
-_SEEDS = 4
+_SEEDS = 5
+_TRUST = 3
+_NEARBY = 20
 _LINKS_PER_SEED = 6
 _REPORTED_WITHIN_DAYS = 8
 _MARGIN = 2
@@ -32,7 +35,8 @@ class Candidates:
         self._hits = hits_of(index, self._terms, pieces, loosely=True)
         hit_parts = self._part_of[self._hits.piece]
         self._in_part = table_of(self._hits, len(weights), hit_parts + _MARGIN, self._parts + 2 * _MARGIN)
-        self._part_score = self._weight @ self._in_part
+        # Not `@`, which on a long log would wake BLAS threads.
+        self._part_score = np.einsum("t,tp->p", self._weight, self._in_part)
         self._sitting_score = self._sitting_scores(hit_parts)
         self._named = np.isin(column(index.speaker)[: self._parts], question.speakers) if question.speakers else None
         self._dated = self._nearness_in_time() if question.days else None
@@ -44,7 +48,7 @@ class Candidates:
         pieces, index = self.pieces, self._index
         part = self._part_of[pieces]
         found = self._table_at(self._hits, len(self._terms), pieces)
-        signals = self._overlap(found, part) | self._second_hop(found) | self._sentence(part)
+        signals = self._overlap(found, part) | self._second_hop(found, part) | self._sentence(part)
         signals["sitting"] = self._sitting_score[column(index.sitting)[part]]
         if self._named is not None:
             signals["named speaker"] = self._named[part]
@@ -88,19 +92,33 @@ class Candidates:
 
     def _follow_links(self, rough: Floats) -> None:
         """The best hits name things that the question does not. What else is said of those may be the answer."""
-        index, limit = self._index, self._limit
-        self._seeds = self.pieces[np.argsort(-rough[self.pieces], kind="stable")[:_SEEDS]]
+        index, limit, pieces = self._index, self._limit, self.pieces
+        traits = column(index.traits)[pieces]
+        merit = self._weight @ self._table_at(self._hits, len(self._terms), pieces) + 0.15 * rough[pieces]
+        merit += 0.2 * (traits >> Trait.SELF & 1) - 0.3 * (traits >> Trait.QUESTION & 1)
+        merit += self._speaker_bonus(self._part_of[pieces]) - 0.1 * np.log1p(column(index.size)[pieces])
+        best = np.argsort(-merit, kind="stable")[:_SEEDS]
+        self._seeds, self._trust = pieces[best], np.exp(_TRUST * (merit[best] - merit[best[:1]]))
         rows: dict[str, int] = {}
-        self._link_weight = np.zeros((len(self._seeds), _SEEDS * _LINKS_PER_SEED), np.float32)
+        self._link_weight = np.zeros((len(best), _SEEDS * _LINKS_PER_SEED), np.float32)
         for at, seed in enumerate(self._seeds.tolist()):
-            uses = {term: index.frequency(term, limit) for term in index.terms(seed)}
-            links = [term for term, count in uses.items() if count > 1 and term not in self._question.weights]
-            for term in sorted(links, key=uses.__getitem__)[:_LINKS_PER_SEED]:
-                self._link_weight[at, rows.setdefault(term, len(rows))] = rarity(uses[term], limit) / rarity(1, limit)
+            fresh = [term for term in index.terms(seed) if term not in self._question.weights]
+            uses = {term: count for term in fresh if (count := index.frequency(term, limit)) > 1}
+            worth = {term: specificity(term, count, limit) / rarity(2, limit) for term, count in uses.items()}
+            for term in sorted(worth, key=worth.__getitem__, reverse=True)[:_LINKS_PER_SEED]:
+                self._link_weight[at, rows.setdefault(term, len(rows))] = worth[term]
         self._links = hits_of(index, list(rows), limit)
         linked = self._links.piece
-        pull = self._link_weight.sum(axis=0)[self._links.row] * (0.2 + rough[linked])
-        self.pieces = np.union1d(self.pieces, linked[_best(pull, _CANDIDATES // 8)])
+        pull = (self._trust @ self._link_weight)[self._links.row] * (0.2 + rough[linked])
+        self.pieces = np.union1d(pieces, linked[_best(pull, _CANDIDATES // 8)])
+
+    def _speaker_bonus(self, part: Numbers) -> Floats:
+        """For the words of whoever is asked about, who by default is the user."""
+        if self._named is not None:
+            is_theirs = self._named[part]
+        else:
+            is_theirs = column(self._index.voice)[part] == (ASSISTANT if "assistant" in self._question.wants else USER)
+        return np.where(is_theirs, np.float32(0.4), np.float32(0))
 
     def _table_at(self, hits: Hits, rows: int, pieces: Numbers) -> Floats:
         place = np.full(self._limit, len(pieces), np.intp)
@@ -128,13 +146,20 @@ class Candidates:
             "two parts after": score[at + 2],
         }
 
-    def _second_hop(self, found: Floats) -> Signals:
+    def _second_hop(self, found: Floats, part: Numbers) -> Signals:
         seeds = np.searchsorted(self.pieces, self._seeds)
         shared = self._link_weight @ self._table_at(self._links, self._link_weight.shape[1], self.pieces)
-        shared[np.arange(len(seeds)), seeds] = 0
-        link = np.minimum(shared, 1) * (self._weight @ found[:, seeds])[:, None]
+        shared[part[seeds, None] == part] = 0
+        link = np.sqrt(np.minimum(shared, 2)) * self._trust[:, None]
         lacking = (self._weight[:, None] * (1 - found[:, seeds])).T @ found
-        return {"link": link.max(axis=0), "link that completes": (link * lacking).max(axis=0)}
+        strongest = link.max(axis=0)
+        opens = np.flatnonzero(np.diff(part, prepend=-1))
+        return {
+            "link": strongest,
+            "link in part": np.maximum.reduceat(strongest, opens).repeat(np.diff(opens, append=len(part))),
+            "link that completes": (link * np.sqrt(lacking)).max(axis=0),
+            "link nearby": (link / (1 + np.abs(part[seeds, None] - part) / _NEARBY)).max(axis=0),
+        }
 
     def _sentence(self, part: Numbers) -> Signals:
         index, pieces, wants = self._index, self.pieces, self._question.wants
@@ -143,7 +168,7 @@ class Candidates:
         signals: Signals = {trait.name.lower(): bits[trait] for trait in Trait}
         signals |= {
             "size": np.log1p(np.minimum(column(index.size)[pieces], 12)),
-            "part's size": np.log(np.clip(starts[part + 1] - starts[part], 4, 40) / 4),
+            "part's size": np.log(np.clip(starts[part + 1] - starts[part], 6, 40) / 6),
             "opens part": starts[part] == pieces,
             "early in sitting": 1 / (1 + column(index.place)[part] / 3),
             "recency": part / self._parts,

@@ -63,14 +63,19 @@ ASKS = (
     r"(?:what|when|where|which|who|whose|whom|why|how|did|do (?:i|we|you)|does|is|are|was|were|have (?:i|we|you)|has)\b"
 )
 ASKS_PAST = r"\b(?:did|didn't|was|were|had|have (?:i|we)|(?:i|we)'ve|used to|so far|ago)\b"
-ASKS_OWN = r"\b(?:my|our|(?:do|am|will) i|(?:do|are) we|i (?:(?!need\b)[a-z]{2,}ed|bought|took|made|went|got|met|saw))\b"
-ASKS_OWN_PAST = r"\b(?:(?:did|have|had) (?:i|we)|(?:was|were) (?:i|we|my|our)|(?:what|when|where|who)(?:'s| is) my)\b"
+ASKS_OWN = (
+    r"\b(?:my|our|(?:do|am|will) i|(?:do|are) we|i (?:(?!need\b)[a-z]{2,}ed|bought|took|made|went|got|met|saw))\b"
+)
+ASKS_OWN_PAST = (
+    r"\b(?:(?:did|have|had) (?:i|we)|(?:was|were) (?:i|we|my|our)|(?:what|when|where|who)(?:'s| is) my"
+    r"|did you (?:say|tell|mention|recommend|suggest|propose|give|send|find))\b"
+)
 ASKS_ADVICE = (
     r"\b(?:should|(?:can|could|would|will) you (?!(?:please )?(?:tell|remind))|(?:can|could) (?:i|we)|how (?:do i|to)"
     r"|recommend(?:ations?)?|suggest(?:ions?)?|tips?|advice|ideas?|what are some|are there any|do you (?:think|have)"
     r"|best|good)\b"
 )
-REQUESTS = r"^(?:please |now |ok,? )*(?:tell|show|give|send|find|list|name|look up|bring up|pull up|get|open|resend)\b"
+REQUESTS = r"^(?:please |now |ok,? )*(?:remind|tell|show|give|send|resend|find|list|look up|bring up|pull up|open)\b"
 RECAP = (
     r"\b(?:recap|summar(?:y|i[sz]e)|sum (?:it |this |things )?up|catch me up|where (?:are|were) we|hand ?over"
     r"|(?:everything|all(?: the details| of it)?|what) (?:that )?(?:we|i)(?:'ve| have)? "
@@ -82,7 +87,7 @@ status final main key point whole entire today colleague confirm list stand cove
 """
 """With a request for a recap, these add no subject to it."""
 VAGUE_WORDS = """
-next step continue proceed plan left remain progress update news far agree settle decide arrange work right good fine
+next step continue proceed plan left remain progress update news far agree settle decide arrange right good fine
 great nice cool done finish ready mean wrong true still start end
 """
 """A message with no other words is about the conversation as a whole."""
