@@ -56,8 +56,11 @@ class Planner:
         if (window.folded_at or around.elsewhere) and is_request(self.log, self.log.steps[self.end - 1]):
             findings = self._findings()
             allowance = min(free, shares.allowance - window.aside_tokens)
-            if findings and window.folded_at and shares.folds_for(findings.strength(window.upto), allowance):
-                return self.fold(findings)
+            strength = findings.strength(window.upto) if findings and window.folded_at else 0.0
+            if shares.folds_for(strength, allowance):
+                if shares.folds_for(strength, free):
+                    return self.fold(findings)
+                allowance = free  # Going past the allowance brings a fold nearer, which is cheaper than one now.
             window, newest = self._with_aside(window, newest, findings, allowance if window.folded_at else free)
             if before.tokens + newest.tokens > shares.room:
                 return self.fold(findings)
