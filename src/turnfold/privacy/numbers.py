@@ -14,7 +14,7 @@ Kind = Literal["phone", "id", "card", "email"]
 FEWEST_DIGITS, MOST_DIGITS = 7, 19
 
 _CHINESE_MOBILE = re.compile(
-    r"1[3-9]\d(?:\d{8}|[ .-]{1,3}\d{4}[ .-]{0,3}\d{4}|\d[ -]\d{3}[ -]?\d{4}|[ -]\d{3}[ -]\d{5}|[ -]\d{8}|\d{4}[ -]\d{4}|\d[ -]\d{4}[ -]\d{3})"
+    r"1[3-9]\d(?:\d{8}|[ .-]{0,3}\d{4}[ .-]{0,3}\d{4}|\d[ -]\d{3}[ -]?\d{4}|[ -]\d{3}[ -]\d{5}|\d[ -]\d{4}[ -]\d{3})"
 )
 _CHINESE_LANDLINE = re.compile(r"(?:\(0[1-9]\d{1,2}\) ?|0[1-9]\d{1,2}[ -])[2-9]\d{2,3}[ -]?\d{4}")
 _AMERICAN_PHONE = re.compile(r"\(\d{3}\)[ -]?\d{3}[ .-]?\d{4}|\d{3}([.-])\d{3}\1\d{4}")

@@ -36,11 +36,14 @@ _histories: OrderedDict[tuple[bytes, int], _History] = OrderedDict()
 
 
 def mask_request(
-    messages: Sequence[Any], *, system: Any = None, format: str | None = None, scope: str = ""
+    messages: Sequence[Any], *, system: Any = None, format: str | None = None, scope: str = "", key: bytes | None = None
 ) -> MaskedRequest:
-    """Handles are stable within one `scope`, such as a caller's credential, and useless in another."""
+    """Handles are stable within one `scope`, such as a caller's credential, and useless in another.
+
+    Without a `key`, or one in the environment, they last only as long as the process.
+    """
     messages, wire = checked_list(messages), format_named(format) if format else None
-    key = scoped_key(key_from_environment() or PROCESS_KEY, f"request:{scope}")
+    key = scoped_key(key or key_from_environment() or PROCESS_KEY, f"request:{scope}")
     # A growing history is masked once: the last call's work is taken up if this one begins with all of it.
     name = (key, hash(str([format, system, messages[:2]])))
     with _lock:

@@ -49,7 +49,8 @@ def query_terms(query: str) -> list[str]:
 
 def passage_of(hit: Hit, wanted: Sequence[str]) -> Passage:
     """A short document whole; of a long one, the sentence that has most of the wanted terms."""
-    passage = Passage(*json.loads(hit.body), score=hit.score, session=hit.session)
+    text, turn, source, date, ref = json.loads(hit.body)
+    passage = Passage(text, turn, source, date, ref, hit.score, session=hit.session)
     if len(passage.text) <= _LONGEST_PASSAGE:
         return passage
     pieces = [passage.text[start:end].strip() for start, end in sentences(passage.text)]

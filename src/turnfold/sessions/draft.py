@@ -62,7 +62,7 @@ class Draft:
             self.write({"kind": "values", "values": new})
 
     def write(self, entry: Entry) -> None:
-        entry["at"] = round(time.time(), 3)
+        entry["at"] = time.time()
         self._records.append(record := encode(entry))
         self.transcript.apply(entry, record)
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from weakref import WeakSet
 
 from turnfold.errors import InputError
@@ -19,7 +20,7 @@ from turnfold.records import Fact
 from turnfold.semantic import clear_vectors
 from turnfold.sessions.draft import pin_entry, private_fields
 from turnfold.sessions.entries import ERASED, Entry, encode
-from turnfold.sessions.live import key_for
+from turnfold.sessions.live import Live, key_for
 from turnfold.sessions.pool import Pool
 from turnfold.sessions.recall import erasure_mark
 from turnfold.sessions.redact import Redactor
@@ -37,13 +38,18 @@ _REF = re.compile(r"m[0-9a-f]{10}")
 _Edit = Callable[[list[Entry]], list[Entry]]
 
 
-def erase_sessions(pool: Pool, keys: Sequence[Key], *, leaves_marks: bool = True) -> int:
+def erase_sessions(pool: Pool, keys: Sequence[Key], *, idle_since: float | None = None) -> int:
+    """With `idle_since` they are past their retention: one that was added to meanwhile stays, and none leaves marks."""
     erasure = _Erasure(pool)
-    count = sum(erasure.rewrite(key, lambda _: []) for key in keys)
+
+    def nothing(entries: list[Entry]) -> list[Entry]:
+        return entries if idle_since and entries[-1]["at"] > idle_since else []
+
+    count = sum(erasure.rewrite(key, nothing) for key in keys)
     for user in {key.user for key in keys} - {""}:
         for listing in pool.store.sessions(user):
             erasure.rewrite(listing.key, lambda entries: _without_quotes(entries, erasure.refs), only_with=TOOL_NAME)
-    erasure.finish(keys, leaves_marks=leaves_marks)
+    erasure.finish(keys, leaves_marks=not idle_since)
     return count
 
 
@@ -54,12 +60,11 @@ def erase_fact(pool: Pool, keys: Sequence[Key], fact: Fact | str) -> int:
     texts: set[str] = set()
     for key in keys:
         with pool.reading(key) as live:
-            named = [fact] if isinstance(fact, Fact) else []
-            for thread in live.transcript.threads.values() if isinstance(fact, str) else ():
-                named += [each for each in facts_of(live.key, thread) if each.key.casefold() == fact.strip().casefold()]
-            words = [text for each in named for text in _words_of(each)] or [str(fact)]
-            live.look_up(" ".join(words))
-            texts |= {form for text in words for form in (text, live.masker.restore(text), live.masker.mask(text))}
+            texts |= _in_all_forms(live, _words_in(live, fact))
+    # A key in one session is not a word to erase in the others.
+    for key in keys if isinstance(fact, Fact) or not texts else ():
+        with pool.reading(key) as live:
+            texts |= _in_all_forms(live, [fact] if isinstance(fact, str) else _words_of(fact))
     erasure, redactor = _Erasure(pool), Redactor(texts)
     count = sum(erasure.rewrite(key, lambda entries: _redacted(entries, redactor)) for key in keys)
     erasure.finish(keys)
@@ -107,14 +112,36 @@ class _Erasure:
                     yield Codec(detect([raw]) or CHAT, self._pool.policy).decode(raw, 0).ref
 
 
+def _words_in(live: Live, wanted: Fact | str) -> list[str]:
+    """The words of a fact, and of those that it replaced: they would otherwise be current again."""
+    words = []
+    for thread in live.transcript.threads.values():
+        chosen: list[Fact] = []
+        for fact in reversed(facts_of(live.key, thread)):
+            if isinstance(wanted, str):
+                is_wanted = fact.key.casefold() == wanted.strip().casefold()
+            else:
+                is_wanted = (fact.kind, fact.key, fact.value) == (wanted.kind, wanted.key, wanted.value)
+            if is_wanted or any((fact.key, fact.replaced_at) == (later.key, later.turn) for later in chosen):
+                chosen.append(fact)
+                message, own = thread.conversation().log.messages[fact.message], _words_of(fact)
+                # A fact may be worded more tersely than its message was.
+                is_literal = any(text.casefold() in message.whole_text.casefold() for text in own)
+                whole = [message.text, *(c.arguments for c in message.calls), *(r.text for r in message.results)]
+                words += own if is_literal else whole
+    return words
+
+
 def _words_of(fact: Fact) -> list[str]:
-    if len(fact.value.encode()) < _SHORTEST_VALUE:
+    if len(fact.value) < 2 or len(fact.value.encode()) < _SHORTEST_VALUE:
         return [fact.text]
-    return (
-        [fact.value]
-        if fact.kind == "state" and fact.value in fact.text and len(fact.value) > 1
-        else [fact.value, fact.text]
-    )
+    return [fact.value] if fact.kind == "state" else [fact.value, fact.text]
+
+
+def _in_all_forms(live: Live, words: list[str]) -> set[str]:
+    """As given, with real values and with masks."""
+    live.look_up(" ".join(words))
+    return {form for text in words for form in (text, live.masker.restore(text), live.masker.mask(text))}
 
 
 def _redacted(entries: list[Entry], redactor: Redactor) -> list[Entry]:
@@ -148,11 +175,13 @@ def _without_quotes(entries: list[Entry], refs: set[str]) -> list[Entry]:
             ):
                 quotes.add(part.text)
         if raw and quotes:
-            entry = entry | {
-                "message": wire.rewrite(raw, lambda _, text, gone=quotes: ERASED if text in gone else text)
-            }  # type: ignore[misc]
+            entry = entry | {"message": wire.rewrite(raw, partial(_erased_if_among, quotes))}
         edited.append(entry)
     return edited
+
+
+def _erased_if_among(texts: set[str], kind: str, text: str) -> str:
+    return ERASED if kind == "result" and text in texts else text
 
 
 def _masked_anew(before: list[Entry], after: list[Entry], key: bytes) -> Iterable[Entry]:

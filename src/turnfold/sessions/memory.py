@@ -13,6 +13,7 @@ from turnfold.privacy.detect import find, normal_form
 from turnfold.privacy.masks import handle_of
 from turnfold.records import Fact
 from turnfold.sessions import erasure, transfer
+from turnfold.sessions.callers import is_named
 from turnfold.sessions.live import key_for, key_of
 from turnfold.sessions.pool import Pool
 from turnfold.sessions.session import Session
@@ -85,7 +86,7 @@ class Memory:
         if user is None and session is None:
             if not isinstance(fact, SessionFact):
                 raise InputError("forget needs user=, session=, or a fact from session.facts()")
-            keys = self._keys(fact.user, None) if fact.user else [Key("", fact.session)]
+            keys = [each.key for each in self.store.sessions(fact.user)] if fact.user else [Key("", fact.session)]
         else:
             keys = self._keys(user, session)
         pool = self._pool()
@@ -97,15 +98,20 @@ class Memory:
         """Erase the sessions that are past the retention period, which also happens by itself. Returns how many."""
         if not self._retention:
             return 0
-        idle = self.store.sessions(idle_since=time.time() - self._retention.total_seconds())
-        if idle:
-            erasure.erase_sessions(self._sessions, [each.key for each in idle], leaves_marks=False)
+        since = time.time() - self._retention.total_seconds()
+        if idle := self.store.sessions(idle_since=since):
+            erasure.erase_sessions(self._sessions, [each.key for each in idle], idle_since=since)
         return len(idle)
+
+    @property
+    def mask_key(self) -> bytes:
+        """The key behind handles: TURNFOLD_MASK_KEY, or else the one that the store keeps."""
+        return self._sessions.secret
 
     def handle(self, value: str, *, user: str) -> str:
         """The handle in this user's masks of a phone number, id, card or address, to join on."""
         normal = next((finding.normal for finding in find(value)), normal_form(value))
-        return handle_of(normal, key_for(self._sessions.secret, key_of("-", user)))
+        return handle_of(normal, key_for(self.mask_key, key_of("-", user)))
 
     def dump(self, *, user: str | None = None, session: str | None = None) -> Iterator[str]:
         """Lines of JSON that hold whole logs, with real values: everyone's, a user's, or one session's."""
@@ -127,14 +133,19 @@ class Memory:
     aforget = twin(forget)
 
     def _keys(self, user: str | None, session: str | None) -> list[Key]:
-        """A session that is named without a user is the one that has none, or else the only one with that id."""
+        """The names also cover what the proxy stored under them for its callers.
+
+        A session that is named without a user is the one that has none, or else the only one with that id.
+        """
+        wanted = key_of("-" if session is None else session, user)
+        keys = [each.key for each in reversed(self.store.sessions())]
+        keys = [key for key in keys if user is None or is_named(key.user, wanted.user)]
         if session is None:
-            return [Key(each.user or "", each.id) for each in reversed(self.sessions(user))]
-        key = key_of(session, user)
-        named = [] if user else [each.key for each in self.store.sessions() if each.key.session == key.session]
-        if len(named) > 1 and key not in named:
-            raise InputError(f"{len(named)} users have a session {session!r}; name the user")
-        return named if len(named) == 1 else [key]
+            return keys
+        keys = [key for key in keys if is_named(key.session, wanted.session)]
+        if user is None and len(keys) > 1 and not (keys := [key for key in keys if not key.user]):
+            raise InputError(f"several users have a session {session!r}; name the user")
+        return keys or [wanted]
 
     def _pool(self) -> Pool:
         """Every call comes through here, so the retention period needs no thread of its own."""

@@ -14,13 +14,17 @@ _STRUCTURE = frozenset(
     {"role", "type", "id", "call_id", "tool_call_id", "tool_use_id", "timestamp", "status", "cache_control"}
     | {"signature", "encrypted_content", "file_data", "image_url", "input_audio", "media_type"}
 )
+_LONGEST_PHRASE = 20_000
+"""A longer text is a whole message, and is erased only where it stands whole."""
 _FREE_FORM = ("input", "arguments")
 
 
 class Redactor:
     def __init__(self, texts: Iterable[str]) -> None:
         texts = sorted({text.strip() for text in texts} - {""}, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_spellings, texts)) or "(?!)", re.IGNORECASE)
+        self._texts = set(texts)
+        short = [_spellings(text) for text in texts if len(text) <= _LONGEST_PHRASE]
+        self._pattern = re.compile("|".join(short) or "(?!)", re.IGNORECASE)
         self._values = {
             finding.normal
             for text in texts
@@ -29,6 +33,8 @@ class Redactor:
         }
 
     def text(self, text: str) -> str:
+        if text.strip() in self._texts:
+            return "{}" if text.lstrip().startswith("{") else ERASED
         if text.lstrip().startswith(("{", "[")):
             try:
                 data = json.loads(text)

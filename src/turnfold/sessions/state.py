@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from turnfold.errors import InputError
 from turnfold.records import Fact
+from turnfold.sessions.entries import ERASED
 from turnfold.sessions.transcript import Thread
 from turnfold.stores.base import Key
 
@@ -54,6 +55,7 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
             record=thread.path[fact.message].number,
         )
         for fact in conversation.facts(length)
+        if fact.value.strip("[]") != ERASED.strip("[]")
     ]
 
 

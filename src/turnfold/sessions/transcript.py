@@ -108,7 +108,7 @@ class Transcript:
             case "head":
                 self.head = tuple(self.nodes[number].number for number in entry["records"])
             case "pin":
-                self.pins = self.pins | {entry["text"]: entry.get("masked", entry["text"])}
+                self.pins = self.pins | {entry["text"]: entry["masked"]}
             case "unpin":
                 self.pins = {pin: masked for pin, masked in self.pins.items() if pin != entry["text"]}
             case kind if kind != "values":
@@ -152,7 +152,7 @@ class Transcript:
         above = None if parent in (None, PROMPTS) else self.nodes[entry["parent"]]
         place = (above.depth + 1, above.root) if above else (0, number)
         is_erased = bool(entry.get("erased"))
-        node = Node(number, parent, *place, raw, entry.get("masked", raw), digest_of(raw), entry["at"], is_erased)
+        node = Node(number, parent, *place, raw, entry.get("masked") or raw, digest_of(raw), entry["at"], is_erased)
         self.nodes[number], self.children[parent, node.digest] = node, number
         self.by_digest[node.digest] = (*self.by_digest.get(node.digest, ())[1 - _SAME_DIGEST :], number)
         if is_erased:

@@ -83,15 +83,15 @@ def make_view(pool: Pool, draft: Draft, request: Request, history: list[Any] | N
 
 def last_view(live: Live) -> View | None:
     transcript = live.transcript
-    for sent in reversed(live.rendered.sent):
-        if _covers(sent, thread := transcript.threads[sent.root]):
-            head = [_unstamped(shown(transcript.nodes[number], live.policy)) for number in transcript.head]
-            conversation = thread.conversation(format_named(sent.format))
-            messages = conversation.log.messages
-            view = conversation.view(sent.window, sent.frame, head, lambda at: plain(messages[at].raw))
-            before = sent.frame.fixed + sum(message.tokens for message in messages[: sent.window.end])
-            return View(view, replace(view.report, tokens_before=before))
-    return None
+    valid = (sent for sent in reversed(live.rendered.sent) if _covers(sent, transcript.threads[sent.root]))
+    if not (sent := next(valid, None)):
+        return None
+    head = [_unstamped(shown(transcript.nodes[number], live.policy)) for number in transcript.head]
+    conversation = transcript.threads[sent.root].conversation(format_named(sent.format))
+    messages = conversation.log.messages
+    view = conversation.view(sent.window, sent.frame, head, lambda at: plain(messages[at].raw))
+    before = sent.frame.fixed + sum(message.tokens for message in messages[: sent.window.end])
+    return View(view, replace(view.report, tokens_before=before))
 
 
 def surroundings(pool: Pool, draft: Draft) -> Surroundings:

@@ -104,7 +104,10 @@ class Store(ABC):
 
     @abstractmethod
     def commit(self, key: Key, expected: Position, change: Change) -> Position | None:
-        """Write all of the change, durably, or none of it. None if the session is no longer at `expected`."""
+        """Write all of the change, durably, or none of it. None if the session is no longer at `expected`.
+
+        A change with no records holds only what can be made again, so it need not outlast a power cut.
+        """
 
     @abstractmethod
     def save_checkpoint(self, key: Key, epoch: str, checkpoint: Derived) -> None:

@@ -54,7 +54,7 @@ class SQLiteStore(Store):
             return Reading(position, [body for (body,) in rows], state.data.decode() if state else None, checkpoint)
 
     def commit(self, key: Key, expected: Position, change: Change) -> Position | None:
-        with self._transaction("IMMEDIATE") as db:
+        with self._transaction("IMMEDIATE", waits_for_disk=bool(change.records)) as db:
             number, position = _locate(db, key)
             if position != expected:
                 return None
@@ -158,7 +158,7 @@ class SQLiteStore(Store):
             self._closed = True
 
     def _save(self, key: Key, epoch: str, kind: str, derived: Derived) -> None:
-        with self._transaction("IMMEDIATE") as db:
+        with self._transaction("IMMEDIATE", waits_for_disk=False) as db:
             number, position = _locate(db, key)
             if number and position.epoch == epoch:
                 _put(db, number, kind, derived)
@@ -195,8 +195,12 @@ class SQLiteStore(Store):
                 raise StoreError(f"{self._name}: {error}{'; the disk may be full' if is_io else ''}") from error
 
     @contextmanager
-    def _transaction(self, mode: Literal["DEFERRED", "IMMEDIATE"]) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, mode: Literal["DEFERRED", "IMMEDIATE"], *, waits_for_disk: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         with self._using() as db, db:
+            if mode == "IMMEDIATE":
+                db.execute(f"PRAGMA synchronous = {'FULL' if waits_for_disk else 'NORMAL'}")
             db.execute(f"BEGIN {mode}")
             yield db
 

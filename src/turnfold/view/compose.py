@@ -27,7 +27,7 @@ def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) ->
 
 def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focus: Focus) -> str:
     about_user = [fact.text for fact in around.known if fact.kind != "rule"]
-    known, _ = _listed("known", about_user, int(_KNOWN_SHARE * room), focus)
+    known, _ = _listed("known", about_user, int(_KNOWN_SHARE * room) if focus.upto else room, focus)
     room -= cost(known, focus)
     if not focus.upto:
         return known
@@ -53,6 +53,9 @@ def cost(text: str, focus: Focus) -> int:
 def _talk_share(log: Log, focus: Focus) -> float:
     recent = log.messages[max(focus.upto - _RECENT_MESSAGES, 0) : focus.upto]
     tool_traffic = sum(1 for message in recent if message.calls or message.results)
+    if tool_traffic and focus.request and focus.request.index == 0 and tool_traffic >= len(recent) - 1:
+        # All that anyone said is the request, which stays in view.
+        return 0.0
     return min(0.85, max(0.15, 0.6 * (1 - tool_traffic / len(recent)))) if tool_traffic else 0.85
 
 

@@ -1,0 +1,90 @@
+import random
+
+import pytest
+from helpers.providers import text_of
+from helpers.sessions import replied, said, small_talk
+
+from turnfold import Memory
+
+
+@pytest.fixture
+def memory():
+    return Memory()
+
+
+def first_view(memory, question="Hello again", user="ann", id="new"):
+    session = memory.session(id, user=user)
+    return session.reveal(text_of(session.compress([said(question)], 1000)))
+
+
+def test_a_new_session_starts_with_the_user_and_their_rules(memory):
+    memory.session("old", user="ann").add(
+        [said("我叫王磊，我的电话是13800138000。"), replied("好的"), said("以后别打电话，只发短信。"), replied("好的")]
+    )
+    view = first_view(memory, "你好")
+    assert all(words in view for words in ("王磊", "13800138000", "别打电话"))
+
+
+def test_a_question_recalls_an_earlier_session(memory):
+    memory.session("old", user="ann").add(
+        [said("合同定了吗"), replied("和星河科技的合同已经签了，金额48万。"), *small_talk(5)]
+    )
+    assert "48万" in first_view(memory, "上次的合同金额是多少？")
+    assert memory.session("newer", user="ann").recall("星河科技")[0].session == "old"
+
+
+def test_the_newest_word_wins_across_sessions(memory):
+    memory.session("a", user="ann").add(said("My phone number is 415-555-2671."))
+    assert "2671" in first_view(memory, id="b")
+    second = memory.session("b", user="ann")
+    second.add([replied("Hello"), said("Please change my phone number to 415-555-9988.")])
+    assert "2671" not in str(second.facts())
+    for id in ("c", "d"):
+        view = first_view(memory, id=id)
+        assert "9988" in view
+        assert "2671" not in view
+    assert {p.session: p.replaced for p in memory.session("e", user="ann").recall("phone")} == {"a": True, "b": False}
+
+
+def test_an_abandoned_branch_is_not_handed_on(memory):
+    old = memory.session("old", user="ann")
+    for name in ("Marigold", "Beatrice"):
+        old.compress([*small_talk(1), said(f"My name is {name}.")], 500)
+        assert name in str(memory.session("new", user="ann").facts())
+    new = memory.session("new", user="ann")
+    assert "Marigold" not in str(new.facts()) + str(new.recall("Marigold name"))
+
+
+def test_passwords_and_keys_stay_in_their_session(memory):
+    old = memory.session("old", user="ann")
+    old.add(
+        [
+            *(said("My name is Ann. My password is hunter2."), replied("Got it, hunter2 works.")),
+            *(said("Always use my key sk-live-a1b2c3d4e5f6 for deploys."), replied("And what is your PIN?")),
+            *(said("my lucky 90417"), replied("好的"), said("我的密码是qwe123456")),
+        ]
+    )
+    assert "hunter2" in text_of(old.context(1000))
+    new, question = memory.session("new", user="ann"), "What was my password, lucky key, 密码? works deploys"
+    pages = [new.answer_recall({"ref": passage.ref}) for passage in old.recall(question)]
+    seen = first_view(memory, question) + str([new.facts(), new.recall(question), pages])
+    assert "Ann" in seen
+    assert not [secret for secret in ("hunter2", "a1b2c3", "90417", "qwe123456") if secret in seen]
+
+
+def test_nothing_crosses_users(memory):
+    rng, owners = random.Random(11), ["ann", "Ann", "ann ", "bob", "session:s0", None]
+    told = {}
+    for step in range(150):
+        user, id = rng.choice(owners), f"s{rng.randrange(3)}"
+        owner, session = user or (id,), memory.session(id, user=user)
+        name, phone = f"Zed{step:03}q", f"138{rng.randrange(10**8):08}"
+        session.add([replied("Yes?"), said(f"My name is {name} and my phone is {phone}.")])
+        passage = session.recall(name)[0]
+        told[name, phone, passage.text, passage.ref] = owner
+        session.add([replied("Noted."), said("What was my name and phone last time?")])
+        seen = str([session.context(600), session.facts(), session.recall("name phone"), session.messages()])
+        for (name, phone, masked, ref), whose in told.items():
+            assert (phone in session.reveal(masked)) == (whose == owner)
+            if whose != owner:
+                assert name not in seen + session.answer_recall({"ref": ref})
