@@ -21,8 +21,6 @@ class History:
     tools: Any = None
     format: str | None = None
     """Set where the body's own keys tell it."""
-    body: dict[str, Any] | None = None
-    """The whole request, if the messages came in one."""
 
     @classmethod
     def of(cls, value: Any) -> "History":
@@ -40,10 +38,10 @@ class History:
         if not isinstance(messages, list):
             raise InputError('expected a list of messages under "messages" or "input"')
         if key == "messages":
-            return cls(messages, value.get("system"), tools, None, value)
+            return cls(messages, value.get("system"), tools)
         if held := next((name for name in ("previous_response_id", "conversation") if value.get(name)), None):
             raise InputError(f"with {held} the provider holds the history, so no budget can be kept")
-        return cls(messages, value.get("instructions"), tools, "responses", value)
+        return cls(messages, value.get("instructions"), tools, "responses")
 
 
 def read_history(path: Path | None) -> History:

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from turnfold.cli import intents, sessions, serve
+from turnfold.cli import compress, intents, serve, sessions
+from turnfold.cli.terminal import escaped
 from turnfold.errors import TurnfoldError
 
 app = typer.Typer(
@@ -13,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(compress.compress)
+app.command()(compress.explain)
 app.command()(serve.serve)
 app.command()(serve.mcp)
 app.add_typer(intents.app, name="intents")
@@ -23,5 +26,5 @@ def main() -> None:
     try:
         app()
     except TurnfoldError as error:
-        typer.echo(f"turnfold: {' '.join(str(error).split())}", err=True)
+        typer.echo(f"turnfold: {escaped(' '.join(str(error).split()))}", err=True)
         sys.exit(1)

@@ -1,0 +1,53 @@
+"""`turnfold compress` and `turnfold explain`: one view, as JSON or for people."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from turnfold.cli.history import History, name_of, read_history
+from turnfold.cli.terminal import escaped
+from turnfold.errors import InputError
+from turnfold.policy import Policy
+from turnfold.records import View
+
+File = Annotated[
+    Path | None,
+    typer.Argument(metavar="FILE", help="A JSON list, JSON Lines or a request body. Standard input if left out, or -."),
+]
+Budget = Annotated[int, typer.Option(metavar="N", help="The most tokens that the whole request may take.")]
+Format = Annotated[
+    str | None, typer.Option(metavar="NAME", help="chat, responses or anthropic. By default the messages tell.")
+]
+PolicyFile = Annotated[Path | None, typer.Option("--policy", metavar="FILE", help="Settings, in TOML.")]
+
+
+def compress(file: File = None, *, budget: Budget, format: Format = None, policy_file: PolicyFile = None) -> None:
+    """Fit a history to a budget, and write the view as JSON."""
+    view = _view(_history(file, format), budget, Policy.load(policy_file))
+    typer.echo(escaped(json.dumps(view, ensure_ascii=False, indent=2)).encode())
+
+
+def explain(file: File = None, *, budget: Budget, format: Format = None, policy_file: PolicyFile = None) -> None:
+    """Show what a budget keeps, folds and recalls, and why."""
+    from turnfold.cli.explanation import show
+
+    history, policy = _history(file, format), Policy.load(policy_file)
+    show(name_of(file), history, _view(history, budget, policy), policy)
+
+
+def _history(file: Path | None, format: str | None) -> History:
+    if file is None and sys.stdin.isatty():
+        raise InputError("give a FILE, or pipe a history to standard input")
+    history = read_history(file)
+    return History(history.messages, history.system, history.tools, format or history.format)
+
+
+def _view(history: History, budget: int, policy: Policy) -> View:
+    from turnfold.pipeline.stateless import compress
+
+    return compress(
+        history.messages, budget, system=history.system, tools=history.tools, format=history.format, policy=policy
+    )

@@ -1,0 +1,129 @@
+"""Lays out a view for a person: its size, what became of each message and why, and the memory itself."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.console import Console, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from turnfold.cli.history import History
+from turnfold.cli.terminal import escaped
+from turnfold.messages import Message
+from turnfold.pipeline.stateless import conversation_of
+from turnfold.policy import Policy
+from turnfold.records import Report, View
+from turnfold.text.blocks import split_heading
+
+_WIDEST = 110
+_BAR = 44
+_PREVIEW_CHARACTERS = 300
+_FORMATS = {"chat": "OpenAI Chat Completions", "responses": "OpenAI Responses", "anthropic": "Anthropic Messages"}
+_FATES = {
+    "prompt": ("kept", "green", "the system prompt is never changed"),
+    "fits": ("kept", "green", "all of it fits the budget"),
+    "held": ("kept", "green", "the request that the agent is working on"),
+    "tail": ("kept", "green", "recent, so word for word"),
+    "folded": ("folded", "cyan", "older: memory stands for them, and they can be recalled"),
+    "excerpted": ("excerpted", "yellow", "too large to show whole"),
+    "repaired": ("repaired", "yellow", "a call without its result, or a result without its call"),
+}
+
+
+def show(name: str, history: History, view: View, policy: Policy) -> None:
+    report = view.report
+    with conversation_of(history.messages, format=report.format, policy=policy) as (conversation, head):
+        messages, count = [*head, *conversation.log.messages], conversation.codec.count
+        outside = conversation.codec.overhead(history.system, history.tools) if history.system or history.tools else 0
+    about = f"{len(messages):,} messages, {messages[-1].turn if messages else 0:,} turns, {_FORMATS[report.format]}"
+    sections: list[RenderableType] = [
+        Text.assemble((escaped(name), "bold"), (f"  {about}", "dim")),
+        _sizes(report),
+        _fates(report, messages, len(head), history, outside),
+    ]
+    if report.memory:
+        sections.append(_panel(_memory(report.memory), f"Memory, {count(report.memory):,} tokens", "cyan"))
+    if report.recalled:
+        sections.append(_panel(_recalled(report), "Recalled for a question", "magenta"))
+    if report.dropped_rules:
+        sections.append(_panel(Text(escaped("\n".join(report.dropped_rules))), "Rules that found no room", "red"))
+    if report.step_down:
+        sections.append(Text(f"Stepped down to level {report.step_down}: {escaped(report.step_down_reason)}", "red"))
+    if report.folded:
+        sections.append(_panel(Text(_preview(messages[-1])), f"Newest message, from the {messages[-1].role}", "green"))
+    _print(sections)
+
+
+def _print(sections: Sequence[RenderableType]) -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # The locale may have no way to write the conversation.
+    console = Console(markup=False, emoji=False, highlight=False)
+    for section in sections:
+        console.print()
+        console.print(section, width=min(console.width, _WIDEST))
+
+
+def _sizes(report: Report) -> Table:
+    most = max(report.tokens_before, report.tokens_after)
+    saved = 1 - report.tokens_after / report.tokens_before
+    verdict = f"{abs(saved):.0%} {'less' if saved > 0 else 'more'}" if saved else "unchanged"
+    table = Table.grid(padding=(0, 2))
+    for justify in ("left", "right", "left"):
+        table.add_column(justify=justify)
+    for label, tokens, colour, note in (
+        ("Before", report.tokens_before, "bright_black", ""),
+        ("After", report.tokens_after, "green", f" {verdict}, for a budget of {report.budget:,}"),
+    ):
+        bar = "█" * max(round(_BAR * tokens / most), 1)
+        table.add_row(label, Text(f"{tokens:,} tokens", "bold"), Text.assemble((bar, colour), note))
+    return table
+
+
+def _fates(report: Report, messages: list[Message], prompts: int, history: History, outside: int) -> Table:
+    table = Table("Messages", "Tokens", "What", "Why", box=None, pad_edge=False, header_style="dim")
+    table.columns[1].justify = "right"
+    if outside:
+        given = [name for name, part in (("system prompt", history.system), ("tool schemas", history.tools)) if part]
+        table.add_row("-", f"{outside:,}", Text("counted", "green"), f"the request's {' and '.join(given)}")
+    first = 0
+    for fate, run in groupby(_fate_of_each(report, len(messages), prompts)):
+        end, (what, colour, why) = first + len(list(run)), _FATES[fate]
+        places = f"{first}" if end == first + 1 else f"{first}-{end - 1}"
+        table.add_row(places, f"{sum(message.tokens for message in messages[first:end]):,}", Text(what, colour), why)
+        first = end
+    return table
+
+
+def _fate_of_each(report: Report, length: int, prompts: int) -> Iterator[str]:
+    special = {report.held: "held"} | dict.fromkeys(report.excerpted, "excerpted")
+    special |= dict.fromkeys(report.repaired, "repaired")
+    usual = "tail" if report.tokens_before > report.budget or report.folded else "fits"
+    for at in range(length):
+        yield "prompt" if at < prompts else special.get(at, "folded" if at in report.folded else usual)
+
+
+def _memory(memory: str) -> Text:
+    opening, *body, closing = escaped(memory).split("\n")
+    lines = [Text.assemble((line.removesuffix(rest := split_heading(line)[1]), "bold cyan"), rest) for line in body]
+    return Text("\n").join([Text(opening, "dim"), *lines, Text(closing, "dim")])
+
+
+def _recalled(report: Report) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for passage in report.recalled:
+        origin = f"turn {passage.turn}, {passage.source[:24]}{', since replaced' if passage.replaced else ''}"
+        table.add_row(Text(escaped(origin)), Text(escaped(passage.text)))
+    return table
+
+
+def _preview(message: Message) -> str:
+    text = " ".join(message.whole_text[: _PREVIEW_CHARACTERS + 1].split())
+    return escaped(text) + ("…" if len(message.whole_text) > _PREVIEW_CHARACTERS else "")
+
+
+def _panel(content: RenderableType, title: str, colour: str) -> Panel:
+    return Panel(content, title=Text(title, "bold"), title_align="left", border_style=colour)
