@@ -25,7 +25,7 @@ OUT = Path(__file__).parents[2] / "src/turnfold/data/recall.json"
 EMBEDDERS = {"en": semantic.ENGLISH, "zh": semantic.MULTILINGUAL}
 BURIALS = 2
 PRIORS = json.loads((Path(__file__).parent / "priors.json").read_bytes())
-PENALTY = 0.02
+PENALTY = 0.01
 TOP = 10
 
 

@@ -11,7 +11,7 @@ from turnfold.recall.ranking import Ranking, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
 from turnfold.records import Passage
 
-_LEAST_CHANCE, _LEAST_CHANCE_IF_SURE = 0.03, 0.0001
+_LEAST_CHANCE, _LEAST_CHANCE_IF_SURE = 0.03, 1e-6
 """What a piece needs to be worth its tokens, as the message goes from hardly to surely about the past."""
 
 

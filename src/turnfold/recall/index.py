@@ -16,7 +16,7 @@ from turnfold.text.terms import STOP_WORDS, is_han, terms_of, words
 
 USER, ASSISTANT, CALL, RESULT, SYSTEM = range(5)
 _VOICES = {"user": USER, "assistant": ASSISTANT, "call": CALL, "result": RESULT}
-_PAUSE = timedelta(hours=1)
+_PAUSE = timedelta(minutes=30)
 _LONGEST_SITTING = 40
 _ESCAPE = re.compile(r"\\[ntr]|(?:\\u[0-9a-fA-F]{4})+")
 

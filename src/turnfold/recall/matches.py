@@ -9,6 +9,7 @@ from turnfold.recall.index import Index, characters, rarity
 from turnfold.recall.question import Question
 from turnfold.recall.related import commonness, related
 from turnfold.text.arrays import Floats
+from turnfold.text.terms import is_han
 
 Numbers = NDArray[np.intp]
 
@@ -16,9 +17,10 @@ _MOST_TERMS = 16
 _MOST_POSTINGS = 4000
 """A word this common says little, so only its newest uses are read."""
 _MOST_RELATED_POSTINGS = 3000
-_CHARACTER_CLOSENESS = 0.6
+_CHARACTER_CLOSENESS = 0.35
+_NESTED = 0.6
 _IF_ABSENT = 4
-_EVERYDAY = 0.2
+_EVERYDAY = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,10 @@ def weighted_terms(index: Index, question: Question, pieces: int) -> dict[str, f
         term: weight * specificity(term, index.frequency(term, pieces), pieces)
         for term, weight in question.weights.items()
     }
+    for whole in [term for term in weights if len(term) > 2 and is_han(term)]:
+        # A long Chinese word and the words inside it are one word of the question.
+        if inner := [term for term in weights if term != whole and len(term) > 1 and term in whole]:
+            weights |= {term: weights[term] * _NESTED for term in (whole, *inner)}
     kept = set(sorted(weights, key=lambda term: (term not in index.postings, -weights[term]))[:_MOST_TERMS])
     return {term: weight for term, weight in weights.items() if term in kept}
 

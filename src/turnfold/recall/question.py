@@ -95,6 +95,10 @@ def _request(said: list[str]) -> tuple[str, Kind]:
     if not asks:
         return " ".join(said), Kind.REMARK
     start, end = asks[-1], asks[-1] + 1
+    if start and kinds[start - 1] > Kind.REMARK and not is_question(said[start - 1]) and is_question(said[start]):
+        # "You sent me a list. Which was second?"
+        joined = " ".join(said[start - 1 : end])
+        return joined, max(kinds[start], _kind_of(_plain(joined)))
     while (start or end < len(said)) and not set(terms(" ".join(said[start:end]))) - _FRAME - _VAGUE:
         start, end = (start - 1, end) if start else (start, end + 1)
     kind = max(kinds[start:end])

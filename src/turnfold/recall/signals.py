@@ -12,10 +12,11 @@ from turnfold.text.arrays import Floats
 Signals = dict[str, NDArray[np.generic]]
 
 _CANDIDATES = 480
-_SEEDS = 5
+_SHARP = 2
+_SEEDS = 6
 _TRUST = 3
 _NEARBY = 20
-_LINKS_PER_SEED = 6
+_LINKS_PER_SEED = 4
 _REPORTED_WITHIN_DAYS = 8
 _MARGIN = 2
 """Empty columns on both sides of the table of parts, so that every part has neighbours."""
@@ -64,7 +65,7 @@ class Candidates:
     def _sitting_scores(self, hit_parts: Numbers) -> Floats:
         sitting = column(self._index.sitting)
         rows, width = len(self._terms), int(sitting[self._parts - 1]) + 1
-        uses = np.bincount(self._hits.row * width + sitting[hit_parts], self._hits.closeness**2, rows * width)
+        uses = np.bincount(self._hits.row * width + sitting[hit_parts], self._hits.closeness**_SHARP, rows * width)
         return self._weight @ (uses / (uses + 1)).astype(np.float32).reshape(rows, width)
 
     def _nearness_in_time(self) -> Floats:
@@ -96,7 +97,7 @@ class Candidates:
         traits = column(index.traits)[pieces]
         merit = self._weight @ self._table_at(self._hits, len(self._terms), pieces) + 0.15 * rough[pieces]
         merit += 0.2 * (traits >> Trait.SELF & 1) - 0.3 * (traits >> Trait.QUESTION & 1)
-        merit += self._speaker_bonus(self._part_of[pieces]) - 0.1 * np.log1p(column(index.size)[pieces])
+        merit += self._speaker_bonus(self._part_of[pieces]) - 0.2 * np.log1p(column(index.size)[pieces])
         best = np.argsort(-merit, kind="stable")[:_SEEDS]
         self._seeds, self._trust = pieces[best], np.exp(_TRUST * (merit[best] - merit[best[:1]]))
         rows: dict[str, int] = {}
@@ -107,6 +108,7 @@ class Candidates:
             worth = {term: specificity(term, count, limit) / rarity(2, limit) for term, count in uses.items()}
             for term in sorted(worth, key=worth.__getitem__, reverse=True)[:_LINKS_PER_SEED]:
                 self._link_weight[at, rows.setdefault(term, len(rows))] = worth[term]
+        self._link_weight /= np.sqrt(0.1 + (self._link_weight**2).sum(axis=1, keepdims=True))
         self._links = hits_of(index, list(rows), limit)
         linked = self._links.piece
         pull = (self._trust @ self._link_weight)[self._links.row] * (0.2 + rough[linked])
@@ -136,6 +138,7 @@ class Candidates:
         return {
             "terms": weight @ exact,
             "related terms": own - weight @ exact,
+            "terms among many": own * np.log(np.maximum(column(index.size)[self.pieces], 6) / 6),
             "adjacent terms": (weight[1:] + weight[:-1]) @ (exact[1:] & exact[:-1]),
             "rest of part": score[at] - own,
             "rest of exchange": weight @ nearby - score[at],
@@ -150,7 +153,7 @@ class Candidates:
         seeds = np.searchsorted(self.pieces, self._seeds)
         shared = self._link_weight @ self._table_at(self._links, self._link_weight.shape[1], self.pieces)
         shared[part[seeds, None] == part] = 0
-        link = np.sqrt(np.minimum(shared, 2)) * self._trust[:, None]
+        link = np.minimum(shared, 1.5) * self._trust[:, None]
         lacking = (self._weight[:, None] * (1 - found[:, seeds])).T @ found
         strongest = link.max(axis=0)
         opens = np.flatnonzero(np.diff(part, prepend=-1))

@@ -57,7 +57,7 @@ class Shares:
     @property
     def allowance(self) -> int:
         """For the notes and passages that are set beside user messages between two folds."""
-        return int(0.1 * self.room)
+        return int(0.13 * self.room)
 
     def recall(self, strength: float) -> int:
         """The room that a question deserves, given how surely it asks about the past (0 to 1)."""
