@@ -20,6 +20,11 @@ def _sdk(kind, url, key):
     return kind(base_url=url, api_key=key, max_retries=0)
 
 
+def said(format, role, text):
+    """llama-server's Responses route wants each item's type."""
+    return {"role": role, "content": text} | ({"type": "message"} if format == "responses" else {})
+
+
 def ask(format, url, messages, *, stream=False, key="sk-test", max_tokens=100, on_text=lambda text: None, **fields):
     """`url` is the server's root. A streamed answer's text is what its deltas spelled."""
     url, fields, pieces = str(url).rstrip("/"), {"model": "fake"} | fields, []
@@ -32,13 +37,17 @@ def ask(format, url, messages, *, stream=False, key="sk-test", max_tokens=100, o
         resource, fields = sdk.messages, fields | {"messages": messages, "max_tokens": max_tokens}
     if not stream:
         return _READERS[format](resource.create(**fields))
-    with resource.stream(**fields) as events:
+    # The Responses helper needs indexes that llama-server's events lack.
+    with resource.create(**fields, stream=True) if format == "responses" else resource.stream(**fields) as events:
         for event in events:
             if event.type in ("content.delta", "response.output_text.delta", "text"):
                 pieces.append(event.text if format == "anthropic" else event.delta)
                 on_text(pieces[-1])
-        final = {"chat": "get_final_completion", "responses": "get_final_response", "anthropic": "get_final_message"}
-        answer = _READERS[format](getattr(events, final[format])())
+        if format == "chat":
+            whole = events.current_completion_snapshot  # The final one raises when max_tokens cut the reply.
+        else:
+            whole = events.get_final_message() if format == "anthropic" else event.response
+    answer = _READERS[format](whole)
     assert "".join(pieces) == answer.text, "the deltas and the final text differ"
     return answer
 

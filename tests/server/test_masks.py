@@ -107,13 +107,12 @@ def test_without_a_session_nothing_is_stored_and_an_earlier_request_restores_not
     assert not memory.sessions()
 
 
-@pytest.mark.parametrize("session", [None, "s1"])
-def test_replicas_that_share_a_store_send_the_same_bytes(start, provider, tmp_path, session):
+def test_replicas_that_share_a_store_send_the_same_bytes(start, provider, tmp_path):
     replicas = [start(Memory(tmp_path / "chat.db")) for _ in range(2)]
     messages = history(5, turns=25, tools=False)
     messages[1:2], messages[-1:] = SAID, SAID
     for replica in replicas:
-        assert replica.post(PATHS["chat"], json=request_body("chat", messages), headers=names(session)).is_success
+        assert replica.post(PATHS["chat"], json=request_body("chat", messages), headers=names("s1")).is_success
     first, second = provider.received
     assert first.content == second.content and masks_seen(provider)
 

@@ -34,6 +34,13 @@ def caller_of(headers: Headers, settings: Settings) -> Caller:
     return Caller.holding(secret for secret in secrets if secret and not _is_token(secret, settings))
 
 
+def without_token(headers: Headers, settings: Settings) -> list[tuple[bytes, bytes]]:
+    """A client that was given the token as its API key must not hand it to the provider."""
+    if not settings.token:
+        return headers.raw
+    return [(name, value) for name, value in headers.raw if not _is_token(_secret(value.decode("latin-1")), settings)]
+
+
 def check_origin(headers: Headers, settings: Settings) -> None:
     host, origin = headers.get("host", ""), headers.get("origin")
     is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
@@ -57,14 +64,16 @@ def check_token(headers: Headers, settings: Settings) -> None:
 
 
 def _is_token(secret: str, settings: Settings) -> bool:
-    return bool(settings.token) and hmac.compare_digest(secret.encode("latin-1"), str(settings.token).encode())
+    """A browser sends it as the password, after any name."""
+    token, readings = (settings.token or "").encode(), (secret, secret.partition(":")[2])
+    return bool(token) and any(hmac.compare_digest(each.encode("latin-1"), token) for each in readings)
 
 
 def _secret(header: str) -> str:
     scheme, _, rest = header.strip().partition(" ")
     if scheme.lower() == "basic":
         with suppress(ValueError):
-            return b64decode(rest).decode("latin-1").removeprefix("turnfold:").removeprefix(":")
+            return b64decode(rest).decode("latin-1")
     return rest.strip() if scheme.lower() == "bearer" else header.strip()
 
 

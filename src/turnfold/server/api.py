@@ -14,7 +14,7 @@ from turnfold.server.bodies import Json
 from turnfold.server.inspection import Inspection, inspect
 from turnfold.server.services import Services
 from turnfold.sessions import Session, SessionFact
-from turnfold.sessions.callers import Caller, is_named
+from turnfold.sessions.callers import Caller
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": schemas.ErrorReply, "description": "The request was refused; the message says why."},
@@ -160,5 +160,4 @@ def erase_session(session: Existing) -> schemas.Erased:
 @router.delete("/users/{user:path}")
 def erase_user(user: str, server: Server, caller: Sender) -> schemas.Erased:
     """Erase all of a user's sessions: within the request's credential, or with none, within every one."""
-    stored = {each.user for each in server.memory.sessions() if each.user and is_named(each.user, user + caller.tag)}
-    return schemas.Erased(erased=sum(server.memory.forget(user=name) for name in stored))
+    return schemas.Erased(erased=server.memory.forget(user=user and user + caller.tag))

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from turnfold.server.access import Identity, caller_of, check_origin, check_token
+from turnfold.server.access import Identity, caller_of, check_origin, check_token, without_token
 from turnfold.server.endpoints import ENDPOINTS, Endpoint
 from turnfold.server.replies import Replies
 from turnfold.server.restoring import restored_stream, restored_whole
@@ -52,7 +52,8 @@ class Proxy:
         outgoing = await self._prepared(request, endpoint, body) if endpoint else None
         summary = outgoing.summary() if outgoing else {}
         request.scope["turnfold.summary"] = " ".join(f"{name}={value}" for name, value in summary.items())
-        async with self._upstream.send(request, outgoing.body if outgoing else body) as reply:
+        headers = without_token(request.headers, self._settings)
+        async with self._upstream.send(request, headers, outgoing.body if outgoing else body) as reply:
             ours = [(f"x-turnfold-{name}".encode(), str(value).encode()) for name, value in summary.items()]
             await send({"type": "http.response.start", "status": reply.status, "headers": reply_headers(reply) + ours})
             async for chunk in _chunks(reply, outgoing.replies if outgoing else None):

@@ -13,6 +13,7 @@ from turnfold.server.endpoints import Endpoint
 from turnfold.server.replies import Replies
 from turnfold.sessions.callers import Caller
 from turnfold.sessions.gateway import Gateway
+from turnfold.sessions.views import STORE_DOWN
 
 Outcome = Literal["compressed", "fits", "not-compressed", "shadow"]
 
@@ -49,7 +50,7 @@ def rewrite(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, i
         if endpoint.format == "anthropic":
             edited = with_cache_marks(edited, has_memory=bool(report.memory))
         outcome: Outcome = "compressed" if report.folded or report.excerpted else "fits"
-        reason = ""
+        reason = "store-down" if STORE_DOWN in report.step_down_reason else ""
     else:
         messages, system, masker = gateway.mask(history, **request)
         edited, report = endpoint.rewritten(body, messages, system), None

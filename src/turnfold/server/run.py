@@ -59,4 +59,4 @@ def _warm_up(memory: Memory) -> None:
         {"role": "assistant", "content": "OK"},
     ]
     budget = 1000
-    Gateway(budget, policy=memory.policy).prepare((turn * (budget // 10))[:-1])
+    Gateway(budget, memory=memory).prepare((turn * (budget // 10))[:-1])

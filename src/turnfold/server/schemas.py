@@ -62,6 +62,7 @@ class Report(BaseModel):
     tokens_after: int
     format: str
     folded: tuple[int, int] = Field(description="Memory stands for the messages from the first up to the second.")
+    held: int | None
     fresh_fold: bool
     excerpted: list[int]
     repaired: list[int]

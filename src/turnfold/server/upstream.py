@@ -39,13 +39,13 @@ class Upstream:
             yield
 
     @asynccontextmanager
-    async def send(self, request: Request, body: bytes) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def send(self, request: Request, given: RawHeaders, body: bytes) -> AsyncIterator[aiohttp.ClientResponse]:
         """Leaving the block before the reply has ended closes the connection, which stops the model."""
         if ".." in request.scope["path"].split("/"):
             raise HTTPException(400, "the path leads out of /v1/")
         path, query = request.scope["raw_path"].decode("latin-1"), request.scope["query_string"].decode("latin-1")
         url = URL(f"{self._base}/{path.split('/', 2)[-1]}" + (f"?{query}" if query else ""), encoded=True)
-        headers = [(name.decode(), value.decode(errors="replace")) for name, value in _onward(request.headers.raw)]
+        headers = [(name.decode(), value.decode(errors="replace")) for name, value in _onward(given)]
         try:
             async with self._client.request(
                 request.method, url, data=body or None, headers=headers, allow_redirects=False, proxy=self._via

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from turnfold.errors import InputError
+from turnfold.errors import InputError, StoreError
 from turnfold.formats import format_named
 from turnfold.formats.decode import checked_list, plain, to_raw
 from turnfold.pipeline.recall_tool import Arguments, answer
@@ -82,7 +82,7 @@ class Gateway:
         if not self.policy.mask:
             return MaskedRequest(checked_list(messages), system, Masker(b""))
         if not (self.memory and session):
-            return mask_request(messages, system=system, format=format, scope=f"{scope}\n{user or ''}")
+            return mask_request(messages, system=system, format=format, scope=f"{scope}\n{user or ''}", key=self._key())
 
         def work(draft: Draft) -> MaskedRequest:
             masker, wire = draft.live.masker, format_named(format) if format else None
@@ -92,6 +92,13 @@ class Gateway:
             return MaskedRequest(masked, masked_system, masker.copy())
 
         return self.memory._pool().write(key_of(session, user), work)
+
+    def _key(self) -> bytes | None:
+        """The store's key gives the same masks after a restart. With the store down, the process's own must do."""
+        try:
+            return self.memory.mask_key if self.memory else None
+        except StoreError:
+            return None
 
     def _answer_recall(
         self, history: list[Any], system: Any, format: str, arguments: Arguments, page_tokens: int

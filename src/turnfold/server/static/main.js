@@ -71,7 +71,7 @@ async function sessionPage() {
   if (!names) return [note(say(byId("filter").value ? "no_match" : "no_sessions"))];
   const query = names.user ? `?${new URLSearchParams({ user: names.user })}` : "";
   const data = await get(`sessions/${encodeURIComponent(names.session)}/inspection${query}`);
-  const columns = html("div", { id: "columns" }, historyColumn(data), viewColumn(data), knowledgeColumn(data));
+  const columns = html("div", { id: "columns" }, historyColumn(data), viewColumn(data), knowledgeColumn(data, names.session));
   return [heading(names, data), data.calls.length && charts(data.calls, data.report?.budget), columns].filter(Boolean);
 }
 

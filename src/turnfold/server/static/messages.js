@@ -5,7 +5,7 @@ import { html, named, note, say } from "./page.js";
 const MASK = /([\w]{0,3}\*{3,4}[\w@.-]{0,80}#[a-z0-9]{8})/;
 const HEADING = /^(\[[^\]]{1,20}\]|【[^】]{1,10}】)(.*)$/;
 
-function withMasks(text) {
+export function withMasks(text) {
   return text.split(MASK).map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
 }
 
@@ -23,7 +23,7 @@ function message(item, attributes, ...remarks) {
   return html("li", { ...attributes, class: kind }, header, html("p", {}, withMasks(item.text)));
 }
 
-function column(id, count, ...content) {
+export function column(id, count, ...content) {
   const header = html("header", {}, html("h2", {}, say(id)), html("span", {}, count));
   return html("section", { id, class: "card column" }, header, html("ol", { class: "scroll", tabindex: 0 }, content));
 }
