@@ -70,7 +70,7 @@ def test_a_history_stays_valid_after_erasure(format):
         Memory().session("chat"),
         ("ship", {"street": "文三路", "zip": 310012}, json.dumps({"to": "文三路"})),
     )
-    session.add([said("寄到文三路 310012"), *output(format, 1, calls=[call], thought="地址是文三路"), said("好")])
+    session.add([said("寄到文三路 310012"), *output(format, 1, calls=[call], thought="地址是文三路")])
     for words in ("文三路", "310012"):
         assert session.forget(words)
     assert_valid(session.context(2000), format)

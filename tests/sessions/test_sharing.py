@@ -39,6 +39,7 @@ def test_the_newest_word_wins_across_sessions(memory):
     second = memory.session("b", user="ann")
     second.add([replied("Hello"), said("Please change my phone number to 415-555-9988.")])
     assert "2671" not in str(second.facts())
+    assert "2671" not in str(memory.session("a", user="ann").facts())
     for id in ("c", "d"):
         view = first_view(memory, id=id)
         assert "9988" in view

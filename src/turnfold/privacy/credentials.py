@@ -19,7 +19,10 @@ _KEY = re.compile(
 _NAMED = re.compile(any_word("SECRET"))
 _CAMEL_END = re.compile(r"[a-z](?=Password|Secret|Token)|_")
 _CLAUSE_END = re.compile(r"[。；！？\n]|[.!?;](?=\s|$)|\", ?\"|$")
-_HAS_VALUE = re.compile(r"[:=：是为成]|\b(?:is|was|to|be|it's)\b|[\d\"'`“「]|\A\W{0,3}[!-~]+\W*\Z|[a-z][A-Z]")
+_HAS_VALUE = re.compile(
+    r"\A[^,，]{0,30}?(?:[:=：\d`“「]|(?<![不这])是(?!不|什么|多少|否)|(?<![因作])为|[改换设]成|\b(?:is|was|be)\b|\s[\"'])"
+    r"|\A[A-Za-z]|\A[\"']\s?[:=]|[A-Za-z][\d!@#$%^&*]|[a-z][A-Z]|\A to (?!any|me\b|the|log|sign|get|be\b)"
+)
 _STANDS_BEFORE = re.compile(r"[!-~]+(?= (?:is|as) (?:my|the|our) (?:\w+ )?\Z| ?是我?的?\w{0,4}\Z)")
 _WORD = re.compile(r"[A-Za-z0-9][\w!@#$%^&*+.-]{2,200}[A-Za-z0-9]", re.ASCII)
 _UNLIKE_A_WORD = re.compile(r"[^A-Za-z.-]|[a-z][A-Z]")

@@ -28,7 +28,7 @@ _WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
 _WORTH_A_LOOK = re.compile(r"\d(?:\D{0,3}\d){6}|[@＠]")
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrtbf\"\\]")
 _NOT_HAN = re.compile(f"[^{HAN}：。；]")
-_DOMAIN = re.compile(r"@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z0-9])")
+_DOMAIN = re.compile(r"@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])")
 _MAILBOX = re.compile(r"\w(?:[\w.+-]|(?<=\w)'(?=\w))*\Z", re.ASCII)
 _NO_MAILBOX = re.compile(r"git@|[^@]*@\dx\.|.*\.(?:png|jpe?g|svg|webp|gif|js|css|json|service|patch)$", re.IGNORECASE)
 _URL_LOGIN = re.compile(r"://[^\s/@]*\Z")
@@ -38,9 +38,15 @@ _IBAN = re.compile(
 _GROUP = re.compile(r"\(\d{1,4}\)|\d+(?:[Xx](?![A-Za-z0-9]))?", re.ASCII)
 _RUN = re.compile(rf"(?:{_GROUP.pattern})(?:(?: ?- ?|\.| {{0,2}})(?:{_GROUP.pattern}))*+", re.ASCII)
 _GLUED_BEFORE = re.compile(r"(?:[A-Za-z0-9][_-]?|[$¥￥€£])\Z")
-_GLUED_AFTER = re.compile(r"(?!x\d|ext)[A-Za-z_%]|-[A-Za-z0-9]*[A-Za-z]\d")
+_GLUED_AFTER = re.compile(
+    r"(?!x\d|ext|(?!bytes)[A-Za-z]{2,8}[g-zG-Z](?![A-Za-z]*\d))[A-Za-z_%]|-[A-Za-z0-9]*[A-Za-z]\d"
+)
 _CALLING_WORD = re.compile(r"(?<![a-z])(?:tel|phone|mobile|ph|vx|wx|v|id)[_-]?\Z", re.IGNORECASE)
 _DIALLING_PREFIX = re.compile(r"(?:00)?86(?=1[3-9]\d{9}$)")
+_DIALLING_BEFORE = re.compile(r"(?<![\w-])\d{1,4}-?\Z", re.ASCII)
+_DECIMAL_BEFORE = re.compile(r"(?:\d\d|[02-9])\.\Z")
+"""After "1." comes the first item of a list, or an American number."""
+_DECIMAL_GOES_ON = re.compile(r"\.\d")
 _MOST_GROUPS = 7
 _LONGEST_RUN = 40
 """A longer row of numbers is data: only groups that are a value by themselves count."""
@@ -119,46 +125,55 @@ def _accounts(text: str) -> Iterator[Finding]:
 
 
 def _numbers(text: str, groups: list[tuple[int, int]], known: Collection[str]) -> Iterator[Finding]:
-    """The values in one run of groups: the longest that begins at each group, from the left."""
+    """The values in one run of groups. Known ones come first, so that no neighbour can swallow a restored value."""
     widest = _MOST_GROUPS if len(groups) <= _LONGEST_RUN else 1
     cue = cue_for(text, groups[0][0], groups[-1][1])
-    first = 0
-    while first < len(groups):
-        ends = range(min(first + widest, len(groups)), first, -1)
-        spans = [(groups[first][0], groups[last - 1][1], last) for last in ends]
-        choices = [
-            (finding.normal in known, finding, last)
-            for start, end, last in spans
-            if end - start >= FEWEST_DIGITS
-            and (finding := _number(text, start, end, cue, known, is_whole=last - first == len(groups)))
-        ]
-        if choices:
-            _, finding, first = max(choices, key=lambda choice: choice[0])
-            yield finding
-        else:
-            first += 1
+
+    def recognised(start: int, end: int) -> Finding | None:
+        digits = bare(text[start:end])
+        return (
+            Finding(start, end, "phone", digits) if digits in known and _stands_alone(text, start, end, cue) else None
+        )
+
+    def detected(start: int, end: int) -> Finding | None:
+        return _number(text, start, end, cue, is_whole=(start, end) == (groups[0][0], groups[-1][1]))
+
+    taken: set[int] = set()
+    for read in (recognised, detected) if known else (detected,):
+        for first, (start, _) in enumerate(groups):
+            for last in range(min(first + widest, len(groups)), first, -1):
+                end = groups[last - 1][1]
+                if (
+                    end - start >= FEWEST_DIGITS
+                    and taken.isdisjoint(range(first, last))
+                    and (found := read(start, end))
+                ):
+                    taken.update(range(first, last))
+                    yield found
 
 
-def _number(text: str, start: int, end: int, cue: Cue, known: Collection[str], *, is_whole: bool) -> Finding | None:
+def _stands_alone(text: str, start: int, end: int, cue: Cue) -> bool:
+    """It is no part of a decimal, an amount or a name in code."""
+    before = text[max(start - 8, 0) : start]
+    if _DECIMAL_GOES_ON.match(text, end) or _DECIMAL_BEFORE.search(before):
+        return False
+    is_labelled = _CALLING_WORD.search(before) or (cue == "phone" and before.endswith(("_", "-")))
+    return bool(is_labelled or not _GLUED_BEFORE.search(before) or _DIALLING_BEFORE.search(before))
+
+
+def _number(text: str, start: int, end: int, cue: Cue, *, is_whole: bool) -> Finding | None:
     spelled = text[start:end]
     digits = bare(spelled)
     if not FEWEST_DIGITS <= len(digits) <= MOST_DIGITS:
         return None
-    before, after = text[max(start - 8, 0) : start], text[end : end + 12]
-    if (re.search(r"\d\.\Z", before) and not re.search(r"(?<![\d.])1\.\Z", before)) or re.match(r"\.\d", after):
-        return None
-    is_glued = _GLUED_BEFORE.search(before) and not re.search(r"(?<!\w)\d{1,4}-?\Z", before, re.ASCII)
-    if is_glued and not _CALLING_WORD.search(before):
-        return None
-    if digits in known:
-        return Finding(start, end, "phone", digits)
-    if _GLUED_AFTER.match(after):
-        return None
     # The country's code stays outside the mask, so that a number has one handle with or without it.
     prefix = _DIALLING_PREFIX.match(spelled) if cue != "other" else None
-    if skip := len(prefix[0]) if prefix else country_code_length(spelled) if before.endswith("+") else 0:
-        national = re.match(rf"(?:\D*\d){{{skip}}}[ .-]*(?:\(0\) ?)?", spelled)
-        start += national.end() if national else 0
-        return Finding(start, end, "phone", bare(text[start:end])) if end - start >= 6 else None
-    kind = by_shape(spelled, cue) or (by_context(spelled, cue) if is_whole else None)
-    return Finding(start, end, kind, digits) if kind else None
+    if skip := len(prefix[0]) if prefix else country_code_length(spelled) if text[start - 1 : start] == "+" else 0:
+        code = re.match(rf"(?:\D*\d){{{skip}}}[ .-]*(?:\(0\) ?)?", spelled)
+        national = spelled[code.end() :] if code else spelled
+        found = Finding(end - len(national), end, "phone", bare(national))
+    elif kind := by_shape(spelled, cue) or (by_context(spelled, cue) if is_whole else None):
+        found = Finding(start, end, kind, digits)
+    else:
+        return None
+    return found if _stands_alone(text, start, end, cue) and not _GLUED_AFTER.match(text, end, end + 12) else None

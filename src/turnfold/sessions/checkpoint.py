@@ -15,7 +15,7 @@ from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from io import BytesIO
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +38,17 @@ _STANDARD_DATA = {
     "collections": ("Counter", "OrderedDict", "defaultdict", "deque"),
     "datetime": ("date", "datetime", "timedelta"),
 }
+_PROTOCOL = 5
 _SIGNATURE_BYTES = 32
+_MANY_OBJECTS = 20_000
 _TOKENIZER_PROBE = "Order JD20240801123456 ships on 2025-03-01. 请在周五之前送到杭州。"
 
 
 def dumps(transcript: Transcript, key: bytes) -> bytes:
     buffer = BytesIO()
-    pickler = pickle.Pickler(buffer, protocol=5)
+    pickler = pickle.Pickler(buffer, _PROTOCOL)
     pickler.dispatch_table = _Reducers()
-    with collector_paused():
+    with _collector_paused():
         pickler.dump(transcript)
     return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getvalue()
 
@@ -57,7 +59,7 @@ def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
     if not hmac.compare_digest(data[:_SIGNATURE_BYTES], _signature(body, key, policy)):
         return None
     try:
-        with collector_paused():
+        with _collector_paused():
             transcript = _DataUnpickler(body, policy).load()
     except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
         return None
@@ -65,7 +67,7 @@ def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def _collector_paused() -> Iterator[None]:
     """Making many objects that all survive sets off one useless collection after another."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -73,6 +75,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                gc.freeze()
+                gc.unfreeze()  # This puts them straight into the oldest generation.
             gc.enable()
 
 
@@ -109,7 +114,7 @@ class _Reducers(dict[type, Callable[[Any], Any]]):
             values = attrgetter(*(field.name for field in each))
             self[kind] = lambda record: (kind, values(record))
         else:
-            raise KeyError(kind)
+            self[kind] = methodcaller("__reduce_ex__", _PROTOCOL)
         return self[kind]
 
 

@@ -9,6 +9,7 @@ from turnfold.formats.base import Format
 from turnfold.formats.decode import Codec
 from turnfold.messages import Raw
 from turnfold.pipeline.stateless import leading_system_messages
+from turnfold.policy import Policy
 from turnfold.privacy.credentials import secret_words
 from turnfold.privacy.masks import Masker
 from turnfold.sessions.align import align, stands_for
@@ -17,6 +18,9 @@ from turnfold.sessions.entries import Entry, Node, digest_of, encode, storable
 from turnfold.sessions.live import Live
 from turnfold.sessions.transcript import PROMPTS
 from turnfold.stores.base import Change
+
+_UNCOUNTED = Policy(tokenizer=len)
+"""For checking that a message can be read."""
 
 
 class Draft:
@@ -70,7 +74,7 @@ class Draft:
         state = None if self.rendered is self.live.rendered else self.rendered.dumps()
         if not self._records:
             return None if state is None else Change(state=state)
-        # A message that cannot be read must fail now, and not every later call.
+        # A message that does not fit the format of the others must fail now, and not every later call.
         self.transcript.thread.conversation()
         left, joined = self.transcript.branches_since(self._saved) if self.live.key.user else ([], [])
         values = dict(list(self.transcript.values.items())[self._saved.values :])
@@ -102,8 +106,7 @@ class Draft:
     def _write_message(self, kind: str, raw: Raw, position: int, parent: Node | None) -> Node:
         entry: Entry = {"kind": kind, "message": raw} | ({"parent": parent.number} if parent else {})
         wire = self.transcript.threads[parent.root].detected if parent else None
-        if kind == "prompt":
-            Codec(CHAT, self.live.policy).decode(raw, position)
+        Codec(detect([raw]) or wire or CHAT, _UNCOUNTED).decode(raw, position)
         try:
             self.write(entry | private_fields(raw, parent.raw if parent else None, self.live.masker, wire))
         except InputError as error:

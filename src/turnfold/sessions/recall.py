@@ -31,7 +31,8 @@ def search_elsewhere(pool: Pool, live: Live, query: str, limit: int) -> list[Pas
         return []
     wanted = query_terms(query if live.policy.mask else live.masker.copy().mask(query))
     hits = pool.store.search(live.key.user, wanted, limit, exclude=live.key.session)
-    replaced = inherited(pool, live).replaced if hits else frozenset()
+    gone = inherited(pool, live).gone if hits else ()
+    replaced = {(session, record) for session, record, _ in gone}
     found = [replace(passage_of(hit, wanted), replaced=(hit.session, hit.record) in replaced) for hit in hits]
     if live.policy.mask:
         return found

@@ -77,8 +77,10 @@ class Session:
         pool = self._pool()
         with pool.reading(self._key) as live:
             if as_of is None:
-                live.inheritance, threads = None, live.transcript.threads.values()
-                facts = [*inherited(pool, live).facts, *(f for each in threads for f in state.facts_of(live.key, each))]
+                live.inheritance = None
+                inheritance, threads = inherited(pool, live), live.transcript.threads.values()
+                own = [fact for thread in threads for fact in state.facts_of(live.key, thread)]
+                facts = [*inheritance.facts, *(state.overruled(fact, inheritance) for fact in own)]
             else:
                 facts = state.facts_of(live.key, live.transcript.thread, as_of)
         return facts if replaced else state.current(facts)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from turnfold.errors import InputError
@@ -36,8 +36,8 @@ class Inheritance(NamedTuple):
     """What the user's other sessions hand on."""
 
     facts: tuple[SessionFact, ...] = ()
-    replaced: frozenset[tuple[str, int]] = frozenset()
-    """The messages, by session and record, that hold a value which is no longer current."""
+    gone: frozenset[tuple[str, int, str]] = frozenset()
+    """The facts that are no longer current, by session, record and value."""
 
 
 def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[SessionFact]:
@@ -55,8 +55,14 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
             record=thread.path[fact.message].number,
         )
         for fact in conversation.facts(length)
-        if fact.value.strip("[]") != ERASED.strip("[]")
+        if not (thread.path[fact.message].is_erased and (fact.value in ERASED or ERASED.strip("[]") in fact.value))
     ]
+
+
+def overruled(fact: SessionFact, inheritance: Inheritance) -> SessionFact:
+    """A fact that another session has corrected counts as replaced in its own turn."""
+    is_gone = fact.replaced_at is None and (fact.session, fact.record, fact.value) in inheritance.gone
+    return replace(fact, replaced_at=fact.turn) if is_gone else fact
 
 
 def current(facts: Sequence[SessionFact]) -> list[SessionFact]:

@@ -1,0 +1,72 @@
+"""Finds the facts of one session that a later remark in another corrects or withdraws."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from typing import NamedTuple
+
+from turnfold.formats import CHAT
+from turnfold.formats.decode import Codec
+from turnfold.pipeline.conversation import Conversation
+from turnfold.policy import Policy
+from turnfold.sessions.state import SessionFact
+from turnfold.text.terms import terms
+
+_CANDIDATES = 2
+
+FactName = tuple[str, int, str]
+"""A fact's session, record and value."""
+
+
+class Stated(NamedTuple):
+    at: float
+    fact: SessionFact
+
+    @property
+    def name(self) -> FactName:
+        return self.fact.session, self.fact.record, self.fact.value
+
+
+class Remark(NamedTuple):
+    at: float
+    text: str
+
+
+def retracted(remarks: Iterable[Remark], stated: Sequence[Stated], policy: Policy) -> set[FactName]:
+    """Each remark is tried against the earlier statements with which it shares the rarest words."""
+    by_text: defaultdict[str, list[Stated]] = defaultdict(list)
+    for each in stated:
+        by_text[each.fact.text].append(each)
+    by_term: defaultdict[str, list[str]] = defaultdict(list)
+    for text in by_text:
+        for term in _terms(text):
+            by_term[term].append(text)
+    names = set()
+    for remark in remarks if stated else ():
+        shared: defaultdict[str, float] = defaultdict(float)
+        for term in _terms(remark.text):
+            for text in by_term.get(term, ()):
+                if any(each.at < remark.at for each in by_text[text]):
+                    shared[text] += 1 / len(by_term[term])
+        for text in nlargest(_CANDIDATES, shared, key=shared.__getitem__):
+            values = _replaced_values(text, remark.text, policy)
+            earlier = (each for each in by_text[text] if each.at < remark.at)
+            names |= {
+                each.name for each in earlier if any(v in each.fact.value or each.fact.value in v for v in values)
+            }
+    return names
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(terms(text)))
+
+
+@lru_cache(maxsize=4096)
+def _replaced_values(statement: str, remark: str, policy: Policy) -> tuple[str, ...]:
+    """Reads the two as one conversation, so that corrections work across sessions as they do within one."""
+    codec = Codec(CHAT, policy)
+    conversation = Conversation(codec)
+    conversation.extend(codec.decode(CHAT.user_message(text), 0) for text in (statement, remark))
+    return tuple(fact.value for fact in conversation.facts() if not fact.message and fact.replaced_at == 2)
