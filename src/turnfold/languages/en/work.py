@@ -5,7 +5,6 @@ LABELS = {
     "empty": "empty",
     "unanswered": "no result",
     "exit": "exit {}",
-    "lines": "{} lines",
     "more": "+{} more",
     "read": "read",
     "changed": "changed",
@@ -14,7 +13,7 @@ LABELS = {
     "restored": "restored",
     "by": "{verb} by {tool}",
     "mentions": "mentions ",
-    "earlier": "{} other steps not shown",
+    "left_out": "{} other steps not shown",
 }
 
 # Words in a tool's name, or in the argument that picks its operation.

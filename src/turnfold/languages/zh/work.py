@@ -5,7 +5,6 @@ LABELS = {
     "empty": "空",
     "unanswered": "无结果",
     "exit": "退出码{}",
-    "lines": "{}行",
     "more": "另{}项",
     "read": "读取",
     "changed": "修改",
@@ -14,7 +13,7 @@ LABELS = {
     "restored": "还原",
     "by": "{tool}{verb}",
     "mentions": "提到",
-    "earlier": "另有{}步未列出",
+    "left_out": "另有{}步未列出",
 }
 
 # Words in a tool's name, or in the argument that picks its operation.

@@ -1,5 +1,7 @@
 """What the conversation is about just now: how warm each name is, from the request, the tail and the recent talk."""
 
+import math
+
 from turnfold.memory.focus import Focus
 from turnfold.memory.work.ledger import Ledger
 from turnfold.memory.work.pieces import Piece
@@ -18,13 +20,13 @@ class Attention:
         recent = ledger.messages[-_RECENT_MESSAGES:]
         for age, message in enumerate(reversed(recent)):
             weight = _BY_ROLE[message.role] / (1 + age / _HALF_LIFE)
-            # A message that lists ten options says less about each than one that names a single one.
             mentions = ledger.mentions(message)
-            self._warm(mentions, weight * min(1.0, (25 / max(len(mentions), 1)) ** 0.5))
+            self._warm(mentions, weight * _pointedness(mentions))
             if message.index >= focus.upto:
                 self.in_view.update(mentions)
         if focus.request:
-            self._warm(ledger.mentions(focus.request), _REQUEST)
+            asked = ledger.mentions(focus.request)
+            self._warm(asked, max(_REQUEST, 1.2 * _pointedness(asked)))
         asking = [message for message in (focus.request, *recent[-3:]) if message]
         self._topics = {term for message in asking for term in terms(message.text[:1000])}
 
@@ -39,3 +41,8 @@ class Attention:
         for word in words:
             known = self.heat.get(word, 0.0)
             self.heat[word] = max(known, weight) + 0.3 * min(known, weight)
+
+
+def _pointedness(mentions: tuple[str, ...]) -> float:
+    """A message that lists ten options says less about each than one that names a single one."""
+    return min(1.0, math.sqrt(25 / max(len(mentions), 1)))

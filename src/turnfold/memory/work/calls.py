@@ -59,7 +59,8 @@ def read_call(call: Call) -> Request:
     if verb not in _FILE_VERBS:
         return Request(arguments, verb=verb)
     rest = {key: value for key, value in arguments.items() if not (_OLD_KEY.match(key) or _CONTENT_KEY.search(key))}
-    return Request(rest, touches=(Touch(path, verb, _new_text(arguments) if verb != "read" else ""),), verb=verb)
+    new, old = _edit(arguments) if verb != "read" else ("", "")
+    return Request(rest, touches=(Touch(path, verb, new, old or None),), verb=verb)
 
 
 def _is_path(text: str) -> bool:
@@ -75,13 +76,16 @@ def _command(value: Any) -> str:
     return spelled(value) if isinstance(value, str) else ""
 
 
-def _new_text(arguments: dict[str, Any]) -> str:
-    """What an edit puts in a file, less the lines that it only repeats from the old text."""
-    new: list[str] = []
+def _edit(arguments: dict[str, Any]) -> tuple[str, str]:
+    """What an edit puts in a file, less the lines that it only repeats, and what it takes out."""
+    parts: list[tuple[str, str]] = []
     for key, value in arguments.items():
         if isinstance(value, list):
-            new += [_new_text(edit) for edit in value[:20] if isinstance(edit, dict)]
-        elif isinstance(value, str) and _CONTENT_KEY.search(key) and not _OLD_KEY.match(key):
-            new.append(shell.added_lines(spelled(value)) if key in ("diff", "patch") else spelled(value))
-    old = {line for key, value in arguments.items() if _OLD_KEY.match(key) for line in str(value).splitlines()}
-    return "\n".join(line for text in new for line in text.splitlines() if line not in old)
+            parts += [_edit(edit) for edit in value[:20] if isinstance(edit, dict)]
+        elif isinstance(value, str) and _OLD_KEY.match(key):
+            parts.append(("", spelled(value)))
+        elif isinstance(value, str) and _CONTENT_KEY.search(key):
+            parts.append(shell.sides(spelled(value)) if key in ("diff", "patch") else (spelled(value), ""))
+    old = "\n".join(filter(None, (removed for _, removed in parts)))
+    repeated = set(old.splitlines())
+    return "\n".join(line for added, _ in parts for line in added.splitlines() if line not in repeated), old

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from turnfold.memory.work.data import identifier, is_date
 from turnfold.memory.work.pieces import Piece
 from turnfold.memory.work.steps import Step
-from turnfold.memory.work.vocabulary import GOOD_STATUS, role_of
+from turnfold.memory.work.vocabulary import role_of
 
 _SHORT_NUMBER = 6
+_MOST_SIGHTINGS = 30
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Sighting:
     """A record of an entity, in a result or in the arguments of a change that succeeded."""
 
     step: Step
     record: Piece
     identity: Piece
-    in_arguments: bool = False
 
 
 class Currency:
@@ -34,7 +34,7 @@ class Currency:
         """Fields, each with the step that gave it a newer value or the same one again."""
         self.later: dict[Step, list[Step]] = {}
         """The steps without which an earlier one would pass for the last word."""
-        self._runs: dict[tuple[str, str], Step] = {}
+        self._runs: dict[str, Step] = {}
         self._seen: dict[str, list[Sighting]] = {}
         for step in reversed(steps):
             self._compare_runs(step)
@@ -43,9 +43,7 @@ class Currency:
                     self._compare_records(sighting)
 
     def _compare_runs(self, step: Step) -> None:
-        key = (step.call.name, step.request.command or step.call.arguments)
-        if step.request.touches and step.request.changes:
-            key = (step.call.name, step.call.arguments)
+        key = step.signature
         newer = self._runs.setdefault(key, step)
         if newer is step:
             return
@@ -66,18 +64,19 @@ class Currency:
 
     def _compare_records(self, old: Sighting) -> None:
         known = self._seen.setdefault(old.identity.text, [])
-        for new in known[-8:]:
-            if not _same_entity(old, new):
-                continue
-            news = {child.key for child in new.record.children if child.text.lower() not in GOOD_STATUS}
-            if new.in_arguments and new.step is old.step:
-                continue
+        fields = {child.key for child in old.record.children}
+        for new in [new for new in known if _same_entity(old, new)]:
+            news = {child.key for child in new.record.children}
             for child in old.record.children:
                 if child.key in news and child is not old.identity:
                     self.replaced[child] = new.step
             if new.step is not old.step and new.step.request.changes:
                 self.later.setdefault(old.step, []).append(new.step)
+            if news <= fields and (old.step.request.changes or not new.step.request.changes):
+                # To the steps before it, the older sighting now says all that this one did.
+                known.remove(new)
         known.append(old)
+        del known[:-_MOST_SIGHTINGS]
 
 
 def sightings(step: Step) -> Iterator[Sighting]:
@@ -89,7 +88,7 @@ def sightings(step: Step) -> Iterator[Sighting]:
     if result:
         yield from (Sighting(step, record, identity) for record, identity in _records(result))
     if asked and step.request.changes:
-        yield Sighting(step, reading.arguments, asked, in_arguments=True)
+        yield Sighting(step, reading.arguments, asked)
 
 
 def _records(piece: Piece, depth: int = 0) -> Iterator[tuple[Piece, Piece]]:

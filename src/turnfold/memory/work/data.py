@@ -7,7 +7,7 @@ from turnfold.memory.work.findings import output
 from turnfold.memory.work.lines import clip
 from turnfold.memory.work.parsing import Number, spelled
 from turnfold.memory.work.pieces import Piece, names_in, unique
-from turnfold.memory.work.vocabulary import role_of
+from turnfold.memory.work.vocabulary import CODE_KEYS, ERROR_KEYS, GOOD_STATUS, MESSAGE_KEYS, SUCCESS_KEYS, role_of
 from turnfold.text.terms import terms
 
 _MOST_VALUES = 2000
@@ -19,11 +19,29 @@ _DATE = re.compile(r"\d{4}[-/年]\d\d?[-/月]\d\d?日?")
 _TIME = re.compile(rf"(?:{_DATE.pattern}[T ])?\d\d?:\d\d")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z*])[\w#*@./:+-]{4,64}|[A-Z]{5,10}|\d{7,}", re.ASCII)
 _ABBREVIATION = re.compile(r"[A-Z]{3,4}")
-_BY_ROLE = {"id": 1.0, "number": 0.9, "name": 0.8, "status": 0.7}
+_BY_ROLE = {"id": 1.0, "number": 0.9, "name": 0.8, "status": 0.6}
 
 
 def tree(value: Any) -> Piece:
     return _Builder().piece("", value, 0)
+
+
+def payload(value: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]:
+    """A successful result without its envelope: `{"code": 0, "msg": "ok", "data": X}` is X."""
+    if isinstance(value, list):
+        return value
+    is_entity = any(role_of(key) == "id" for key in value)
+    rest = {key: member for key, member in value.items() if is_entity or not _only_says_ok(key.lower(), member)}
+    only = next(iter(rest.values())) if len(rest) == 1 < len(value) else None
+    return only if isinstance(only, dict | list) and only else rest
+
+
+def _only_says_ok(key: str, value: Any) -> bool:
+    if key in SUCCESS_KEYS or key in ERROR_KEYS:
+        return value is True or not value
+    if key in MESSAGE_KEYS or role_of(key) == "status":
+        return isinstance(value, str) and value.lower() in GOOD_STATUS
+    return key in CODE_KEYS and value in ("0", "200")
 
 
 def is_date(piece: Piece) -> bool:
@@ -32,7 +50,8 @@ def is_date(piece: Piece) -> bool:
 
 def identifier(record: Piece) -> Piece | None:
     first = record.anchors[0] if record.kind == "record" and record.anchors else None
-    return first if first and role_of(first.key) in ("id", "number") else None
+    role = role_of(first.key) if first else ""
+    return first if first and (role == "id" or (role == "number" and len(first.text) > 3)) else None
 
 
 class _Builder:
@@ -102,5 +121,5 @@ def _prior(key: str, value: Any, text: str) -> float:
     if isinstance(value, Number):
         return 0.3
     if "@" in text or "://" in text:
-        return 0.45
+        return 0.4
     return 1.0 if _CODE.fullmatch(text) else 0.7 if _ABBREVIATION.fullmatch(text) else 0.4

@@ -36,11 +36,10 @@ def _action(step: Step) -> Fact:
 
 
 def _state(step: Step, currency: Currency) -> Iterator[Fact]:
-    result = step.reading.result
     sources: list[tuple[Message, Iterator[Value]]] = []
     if step.request.changes and not step.request.touches:
         sources.append((step.message, values(step, of_arguments=True)))
-    if step.answer and result and result.kind != "text":
+    if step.answer and step.reading.is_state:
         sources.append((step.answer, values(step)))
     for message, found in sources:
         for value in islice((value for value in found if value.piece.kind == "value"), _MOST_VALUES):

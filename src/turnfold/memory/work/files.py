@@ -1,12 +1,13 @@
 """Gathers the steps that touched one file into what is now known of it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from turnfold.memory.work.ledger import Ledger
 from turnfold.memory.work.lines import is_raised
 from turnfold.memory.work.pieces import Piece, unique
+from turnfold.memory.work.shell import Touch
 from turnfold.memory.work.steps import Step
 
 _NEWEST_TOUCHES = 8
@@ -19,7 +20,7 @@ class Visit:
     verb: str
     step: Step
     """The newest step that did it."""
-    pieces: list[tuple[Piece, Step]]
+    pieces: list[Piece]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,23 +46,30 @@ def _file(path: str, steps: list[Step], end: int) -> File:
     if stop > _NEWEST_TOUCHES and not any(step.request.changes for step in recent):
         recent[:0] = [step for step in steps[max(stop - 200, 0) : stop] if step.request.changes][-1:]
     # A change that is still in view makes what was read before it just as stale.
-    is_edited = any(step.request.changes for step in steps[stop : stop + _NEWEST_TOUCHES])
+    edits = [t for step in steps[stop:] for t in step.request.touches if t.path == path and t.verb != "read"]
     visits: dict[str, Visit] = {}
     known: set[str] = set()
-    for step in reversed(recent):
-        if not _went_through(step):
-            continue
+    for step in filter(_went_through, reversed(recent)):
         for touch, found in reversed(list(zip(step.request.touches, step.reading.contents, strict=True))):
             if touch.path != path:
                 continue
-            visit = visits.setdefault(touch.verb, Visit(touch.verb, step, []))
-            fresh = [piece for piece in found if piece.text not in known and not (is_edited and piece.kind == "line")]
-            visit.pieces[:0] = [(piece, step) for piece in fresh]
+            holds = _unaffected_by(edits)
+            fresh = [piece for piece in found if piece.text not in known and (piece.kind != "line" or holds(piece))]
+            visits.setdefault(touch.verb, Visit(touch.verb, step, [])).pieces[:0] = fresh
             known.update(piece.text for piece in fresh)
-            is_edited |= touch.verb != "read"
             if touch.verb in ("written", "removed", "restored"):
                 return _named(path, visits)
+            if touch.verb == "changed":
+                edits.append(touch)
     return _named(path, visits)
+
+
+def _unaffected_by(edits: list[Touch]) -> Callable[[Piece], bool]:
+    """Tells whether a line still stands. After an edit that does not say what it removed, none can be trusted."""
+    if any(edit.old is None for edit in edits):
+        return lambda _: False
+    removed = [" ".join(line.split()) for edit in edits for line in (edit.old or "").splitlines()[:200] if line.strip()]
+    return lambda line: not any(old in line.text or line.text in old for old in removed)
 
 
 def _went_through(step: Step) -> bool:

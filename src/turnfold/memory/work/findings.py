@@ -13,7 +13,7 @@ _LONGEST_LINE = 200
 _SHORT_OUTPUT = 400
 _MOST_LINES = 120
 _MOST_DEFINITIONS = 150
-_MOST_NAMES = 40
+_MOST_NAMES = 80
 _RULE = re.compile(r"[\W_]*")
 _PADDING = re.compile(r"([=_*#-])\1{3,}")
 _FRAME = re.compile(r'File "([^"]{1,200})", line (\d+)(?:, in (\S+))?')
@@ -21,6 +21,8 @@ _LONG_LISTING = re.compile(r"[-dl][rwxsSt-]{9}\S? +\d+ +\S+ +\S+ +\S+ +\S+ +\d+ 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.S)
 _REMARK_LABEL = re.compile(r"^\W{0,4}(?:[A-Z]{4,12}:|\d{1,2}\.(?= )|[-*](?= ))\W{0,2}?\s*")
 _DIGITS = re.compile(r"\d+")
+_COINED = re.compile(r"[^_]_+[^_]|^_[^_]|[a-z][A-Z]")
+_STATEMENT = re.compile(r"(?:import|from \S+ import|return|#include|use) |(?:if|for|while|else|try)\b.*:$")
 _CODE_ENDINGS = ("{", "}", ";", "):", ")", ",")
 
 
@@ -30,6 +32,8 @@ def output(text: str, key: str = "", without: str = "") -> Piece:
     is_short, is_code = len(text) <= _SHORT_OUTPUT, _is_code(lines)
     shapes: Counter[str] = Counter()
     found: dict[str, Piece] = {}
+    if is_table := _is_table(lines):
+        lines = [line.strip("| ").replace(" | ", "|") for line in lines]
     for at, line in enumerate(lines):
         if line in found or (without and line.startswith(without.rstrip("…")[:100])):
             continue
@@ -43,29 +47,33 @@ def output(text: str, key: str = "", without: str = "") -> Piece:
             prior = max(prior, 1.2 / shapes[shape] ** 2)
         elif is_code and not is_short:
             prior = 0.4 if definition(line) else 0.06
+        elif not is_short and line.isalpha() and len(line.encode()) < 13:
+            prior = 0.05  # A menu's entry.
+        elif not is_short and line.endswith((".", "。")) and _DIGITS.search(line):
+            prior += 0.4  # A sentence that gives a figure.
         found.setdefault(line, Piece("line", line, prior=prior, words=mentions_in(line)))
     children = _best(list(found.values()), _MOST_LINES)
-    anchors = children[:1] if _is_table(lines) else ()
+    anchors = children[:1] if is_table else ()
     return Piece("text", key=key, children=children, members=text.count("\n") + 1, anchors=anchors)
 
 
 def source(text: str) -> tuple[Piece, ...]:
     """What a file holds: for code its definitions and the names that it uses, and for anything else its lines."""
+    if len(text) <= 3 * _SOURCE_EDGE:
+        text = "\n".join(map(unnumbered, text.split("\n")))
     lines = _lines(text, _SOURCE_EDGE)
     defined = unique(filter(None, map(definition, lines)))
     if len(text) <= _SHORT_OUTPUT or not (defined or _is_code(lines)):
-        return output("\n".join(map(unnumbered, text.split("\n")))).children
+        return output(text).children
     outline = [
-        Piece("definition", name, prior=0.25 + 0.5 / (1 + at), words=names_in(name.split()[-1]))
+        Piece("definition", name, prior=0.25 + 0.5 / (1 + at), words=names_in(name.partition(" ")[2] or name))
         for at, name in enumerate(defined[:_MOST_DEFINITIONS])
     ]
-    own = {name.split()[-1] for name in defined}
-    uses = Counter(name for line in lines[:400] for name in symbols_in(line) if name not in own)
-    names = [
-        Piece("name", name, prior=0.06 * min(times, 4) ** 0.5, words=mentions_in(name))
-        for name, times in uses.most_common(_MOST_NAMES)
-    ]
-    return (*outline, *names)
+    own = {word for piece in outline for word in piece.words}
+    used = (part for line in lines[:600] for name in symbols_in(line) for part in _own_names(name))
+    uses = Counter(name for name in used if name.lower() not in own)
+    names = [Piece("name", name, prior=0.12 * min(n, 4) ** 0.5, words=mentions_in(name)) for name, n in uses.items()]
+    return (*outline, *_best(names, _MOST_NAMES))
 
 
 def remarks(text: str) -> tuple[Piece, ...]:
@@ -79,10 +87,18 @@ def remarks(text: str) -> tuple[Piece, ...]:
             )
             if len(sentence.encode()) < 16 or sentence.endswith((":", "：", "?", "？")):
                 continue
-            prior = (1.0 if CONCLUSION.search(sentence) else 0.3) * (0.25 if PLAN.search(sentence) else 1)
+            concludes, plans = CONCLUSION.search(sentence), PLAN.search(sentence)
+            if plans and not concludes:
+                continue
+            prior = 1.0 if concludes and not plans else 0.3
             prior *= 1.3 if symbols_in(sentence) or _DIGITS.search(sentence) else 0.7
             found.append(Piece("line", sentence, prior=prior, words=mentions_in(sentence)))
     return _best(found, 6)
+
+
+def _own_names(name: str) -> list[str]:
+    """A path whole, and of a dotted name the parts that could not be guessed."""
+    return [name] if "/" in name else [part for part in name.split(".") if len(part) > 3 and _COINED.search(part)]
 
 
 def _lines(text: str, edge: int) -> list[str]:
@@ -92,7 +108,10 @@ def _lines(text: str, edge: int) -> list[str]:
 
 
 def _is_code(lines: list[str]) -> bool:
-    return 4 * sum(line.endswith(_CODE_ENDINGS) or bool(definition(line)) for line in lines[:100]) > len(lines[:100])
+    sample = [unnumbered(line) for line in lines[:100]]
+    return 4 * sum(bool(s.endswith(_CODE_ENDINGS) or _STATEMENT.match(s) or definition(s)) for s in sample) > len(
+        sample
+    )
 
 
 def _is_table(lines: list[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from turnfold.memory.work.calls import read_call
 from turnfold.memory.work.findings import remarks
+from turnfold.memory.work.outcomes import read_result
 from turnfold.memory.work.pieces import Piece, mentions_in, symbols_in, unique
 from turnfold.memory.work.steps import Step
 from turnfold.messages import Message
@@ -21,22 +22,33 @@ class Ledger:
         self.by_name: dict[str, list[Step]] = {}
         """The steps whose arguments hold an identifier or a path."""
         self.by_file: dict[str, list[Step]] = {}
+        self.by_call: dict[str, list[Step]] = {}
+        self.refusals: list[Step] = []
+        """The steps whose short result was a failure, in the order of their results."""
         self.first_changes: list[tuple[str, Step]] = []
-        self._changed: set[str] = set()
+        self.carriers: list[Message] = []
+        """The messages that open with a memory block."""
+        self.changed: set[str] = set()
         self._remarks: dict[int, tuple[Piece, ...]] = {}
         self._mentions: dict[int, tuple[str, ...]] = {}
 
     def extend(self, messages: Sequence[Message]) -> None:
         for message in messages:
             self.messages.append(message)
+            if message.carried:
+                self.carriers.append(message)
             for call in message.calls:
                 self._add(Step(len(self.steps), message, call, read_call(call)))
             for result in message.results:
-                waiting = (step for step in self._newest_first() if step.call is result.call)
+                waiting = (step for step in self._newest_first() if step.call == result.call and not step.result)
                 if result.call and (step := next(waiting, None)):
                     step.answered(result, message)
+                    if len(result.text) <= _READ_OF_A_RESULT and read_result(result, step.request).failed:
+                        self.refusals.append(step)
 
     def truncate(self, length: int) -> None:
+        while self.refusals and (answer := self.refusals[-1].answer) and answer.index >= length:
+            self.refusals.pop()
         while self.steps and self.steps[-1].message.index >= length:
             self._remove(self.steps.pop())
         for step in self._newest_first():
@@ -45,6 +57,8 @@ class Ledger:
         for index in range(length, len(self.messages)):
             self._remarks.pop(index, None)
             self._mentions.pop(index, None)
+        while self.carriers and self.carriers[-1].index >= length:
+            self.carriers.pop()
         del self.messages[length:]
 
     def steps_before(self, index: int) -> int:
@@ -75,8 +89,8 @@ class Ledger:
             for key in keys:
                 index.setdefault(key, []).append(step)
         for touch in step.request.touches:
-            if touch.verb != "read" and touch.path not in self._changed:
-                self._changed.add(touch.path)
+            if touch.verb != "read" and touch.path not in self.changed:
+                self.changed.add(touch.path)
                 self.first_changes.append((touch.path, step))
 
     def _remove(self, step: Step) -> None:
@@ -86,11 +100,12 @@ class Ledger:
                 if not index[key]:
                     del index[key]
         while self.first_changes and self.first_changes[-1][1] is step:
-            self._changed.remove(self.first_changes.pop()[0])
+            self.changed.remove(self.first_changes.pop()[0])
 
     def _keys(self, step: Step) -> list[tuple[dict[str, list[Step]], tuple[str, ...]]]:
         values = (value[:200] for value in step.request.arguments.values() if isinstance(value, str))
         text = " ".join([step.request.command[:200], *values])[:600]
         numbers = (word for word in text.split() if word.isdigit() and len(word) > 3)
         names = unique(name.lower() for name in (*symbols_in(text), *numbers))
-        return [(self.by_name, names), (self.by_file, unique(touch.path for touch in step.request.touches))]
+        paths = unique(touch.path for touch in step.request.touches)
+        return [(self.by_name, names), (self.by_file, paths), (self.by_call, (step.signature,))]

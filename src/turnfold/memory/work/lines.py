@@ -10,7 +10,7 @@ Span = tuple[int, int]
 _LONGEST_WORD = 120
 _WORD_END = re.compile(r"[A-Za-z0-9_*#@.+-]*\Z")
 _WORD_CHARACTER = re.compile(r"[A-Za-z0-9_*#@.+-]")
-_HANDLE = re.compile(r"\*[\w@.-]{0,80}#[a-z0-9]{8}")
+_HANDLE = re.compile(r"\*{1,20}+[\w@.-]{0,80}#[a-z0-9]{8}")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s])[.!?](?= )|\d\.(?= [A-Z][a-z]+ )|[。！？；]")
 _LINE_NUMBER = re.compile(r"\s{0,8}\d{1,7}(?:\t|→|[:|] ?)")
 _DEFINITION = re.compile(

@@ -1,8 +1,8 @@
 """Writes the chosen part of a tree compactly: `key=value` for a record, and column names once for a list of them."""
 
 import re
-from collections.abc import Container, Iterator
-from itertools import groupby
+from collections import Counter
+from collections.abc import Container
 
 from turnfold.memory.work.pieces import Piece
 
@@ -12,13 +12,16 @@ Cells = dict[str, str]
 
 
 class Notation:
-    def __init__(self, chosen: Container[Piece], more: str) -> None:
-        self._chosen, self._more = chosen, more
+    """Serves one pass over one text: it remembers which column names it has written."""
 
-    def written(self, piece: Piece) -> str:
-        """A tree's root, which needs no brackets."""
+    def __init__(self, chosen: Container[Piece], words: dict[str, str]) -> None:
+        self._chosen, self._words = chosen, words
+        self._columns: dict[str, tuple[str, ...]] = {}
+
+    def written(self, piece: Piece, hidden: Container[tuple[str, str]] = ()) -> str:
+        """A tree's root, which needs no brackets. `hidden` are the fields that only repeat the call."""
         if piece.kind == "record":
-            return _pairs(self.cells(piece))
+            return pairs({key: text for key, text in self.cells(piece).items() if (key, text) not in hidden})
         if piece.kind == "text":
             return self._lines(piece)
         return self._nested(piece) if piece in self._chosen else ""
@@ -31,31 +34,49 @@ class Notation:
         if piece.kind == "value":
             return piece.text if piece.text in ("[]", "{}") else _value(piece.text)
         if piece.kind == "record":
-            return f"{{{pairs}}}" if (pairs := _pairs(self.cells(piece))) else ""
+            return f"{{{fields}}}" if (fields := pairs(self.cells(piece))) else ""
         if piece.kind == "text":
             return _value(lines) if (lines := self._lines(piece)) else ""
         rows = [child for child in piece.children if child in self._chosen]
-        rest = [self._more.format(piece.members - len(rows))] if piece.members > len(rows) else []
+        rest = [self._words["more"].format(piece.members - len(rows))] if piece.members > len(rows) else []
         if all(row.kind == "record" for row in rows):
-            return "[" + "; ".join([*_table([self.cells(row) for row in rows]), *rest]) + "]"
+            return (
+                "[" + "; ".join(filter(None, [self._table(piece.key, [self.cells(row) for row in rows]), *rest])) + "]"
+            )
         return "[" + ", ".join([*map(self._nested, rows), *rest]) + "]"
+
+    def _table(self, name: str, rows: list[Cells]) -> str:
+        """Rows that have all the columns give bare values; any other cell carries its key."""
+        times = Counter(key for row in rows for key in row)
+        columns = tuple(key for key in times if times[key] > 1 and 2 * times[key] >= len(rows))
+        header = ""
+        if (
+            (last := self._columns.get(name))
+            and all(key in row for row in rows for key in last)
+            and len(last) >= len(columns)
+        ):
+            columns = last
+        elif sum(all(key in row for key in columns) for row in rows) > 1 and columns:
+            self._columns[name] = columns
+            header = f"({' '.join(map(_value, columns))}) "
+        else:
+            columns = ()
+        return header + "; ".join(_row(row, columns) for row in rows)
 
     def _lines(self, text: Piece) -> str:
         lines = [line.text for line in text.children if line in self._chosen]
         return " ¦ ".join(lines) + (" …" if lines and len(lines) < len(text.children) else "")
 
 
-def _table(rows: list[Cells]) -> Iterator[str]:
-    for keys, group in groupby(rows, key=tuple):
-        run = list(group)
-        if len(run) == 1:
-            yield _pairs(run[0])
-        else:
-            yield f"({' '.join(map(_value, keys))}) " + "; ".join(" ".join(row.values()) for row in run)
-
-
-def _pairs(cells: Cells) -> str:
+def pairs(cells: Cells) -> str:
     return " ".join(f"{_value(key)}={text}" if key else text for key, text in cells.items())
+
+
+def _row(cells: Cells, columns: tuple[str, ...]) -> str:
+    if any(key not in cells for key in columns):
+        return pairs(cells)
+    extra = pairs({key: text for key, text in cells.items() if key not in columns})
+    return " ".join([*(cells[key] for key in columns), extra]).rstrip()
 
 
 def _value(text: str) -> str:

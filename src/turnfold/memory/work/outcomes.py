@@ -31,7 +31,6 @@ _TRACEBACK = re.compile(r"^Traceback \(most recent call last\)|^panic: |^Excepti
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _STREAMS = ("stdout", "output", "stderr")
 _HTTP_KEYS = ("status", "status_code", "statusCode", "http_status")
-_CODE_KEYS = ("code", "errcode", "errno", "error_code", "ret")
 _SEARCHES = ("grep", "rg", "git grep")
 
 
@@ -108,7 +107,7 @@ def _reported_failure(data: dict[str, Any], request: Request) -> str | None:
     message = next((fields[key] for key in known.MESSAGE_KEYS if fields.get(key)), None)
     statuses = [str(value).lower() for key, value in data.items() if known.role_of(key) == "status" and value]
     is_entity = not request.changes and any(known.role_of(key) == "id" and "request" not in key.lower() for key in data)
-    code = next((str(fields[key]) for key in _CODE_KEYS if fields.get(key)), "0")
+    code = next((str(fields[key]) for key in known.CODE_KEYS if fields.get(key)), "0")
     refused = (
         any(fields.get(key) is False for key in known.SUCCESS_KEYS)
         or fields.get("iserror") is True

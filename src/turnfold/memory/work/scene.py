@@ -4,6 +4,7 @@ from bisect import bisect_left
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.work.attention import Attention
+from turnfold.memory.work.carried import Carried, read_carried
 from turnfold.memory.work.currency import Currency
 from turnfold.memory.work.files import File, gather
 from turnfold.memory.work.ledger import Ledger
@@ -24,13 +25,16 @@ class Scene:
         self.folded = end = ledger.steps_before(focus.upto)
         start = max(end - min(max(room // _TOKENS_A_STEP, _FEWEST_STEPS), _MOST_STEPS), 0)
         self.woken = self._woken(ledger, start)
-        considered = [*self.woken, *ledger.steps[start:end]]
+        old = sorted({*self.woken, *_loose_ends(ledger, start)}, key=lambda step: step.number)
+        considered = [*old, *ledger.steps[start:end]]
         self.currency = Currency([*considered, *ledger.steps[end:][-_MOST_STEPS:]])
         self.shows_actions, self.shows_state = focus.policy.uses("actions"), focus.policy.uses("state")
         self.steps = [step for step in considered if step not in self.currency.stale]
         self.files: list[File] = []
         self.remarks: dict[Step, tuple[Piece, ...]] = {}
+        self.carried = Carried()
         if self.shows_actions:
+            self.carried = _carried(ledger, focus)
             paths = [touch.path for step in considered for touch in step.request.touches]
             self.files = gather(
                 ledger, [*paths, *(path for path, _ in ledger.first_changes[-_MOST_CHANGED_FILES:])], end
@@ -46,3 +50,18 @@ class Scene:
             if len(woken) < _MOST_WOKEN and len(steps) - stop < 3:
                 woken |= {step.number: step for step in steps[max(stop - 3, 0) : stop]}
         return [woken[number] for number in sorted(woken)]
+
+
+def _loose_ends(ledger: Ledger, start: int) -> list[Step]:
+    """Old calls that were refused and never made again. A shell's failures are trial and error, and do not count."""
+    old = [step for step in ledger.refusals[-_MOST_STEPS:] if step.number < start]
+    calls = [step for step in old if not step.request.command and not step.request.touches]
+    return [step for step in calls if ledger.by_call[step.signature][-1] is step][-_MOST_WOKEN:]
+
+
+def _carried(ledger: Ledger, focus: Focus) -> Carried:
+    body = next((message.carried for message in reversed(ledger.carriers) if message.index < focus.upto), "")
+    carried = read_carried(body, focus.policy.style == "audit")
+    # What was found in a file is not to be trusted once it has been changed.
+    carried.files = [(head, None if head.text in ledger.changed else found) for head, found in carried.files]
+    return carried

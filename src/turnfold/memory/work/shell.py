@@ -1,6 +1,7 @@
 """Finds the files that a shell command or a patch touches. It claims only what the text plainly says."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 _LONGEST_COMMAND = 20_000
@@ -21,6 +22,8 @@ class Touch(NamedTuple):
     """read, written, changed, removed or restored."""
     text: str = ""
     """What was put in the file."""
+    old: str | None = None
+    """What was taken out of it, where the call says so."""
 
 
 def read_command(command: str) -> tuple[str, tuple[Touch, ...], bool]:
@@ -49,13 +52,16 @@ def patched(text: str) -> tuple[Touch, ...]:
     headers = list(_PATCH_HEADER.finditer(text))
     ends = [*(header.start() for header in headers[1:]), len(text)]
     return tuple(
-        Touch(header[2].strip(), _PATCH_VERBS.get(header[1], "changed"), added_lines(text[header.end() : end]))
+        Touch(header[2].strip(), _PATCH_VERBS.get(header[1], "changed"), *sides(text[header.end() : end]))
         for header, end in zip(headers, ends, strict=False)
     )
 
 
-def added_lines(diff: str) -> str:
-    return "\n".join(line[1:] for line in diff.splitlines() if line.startswith("+") and not line.startswith("+++"))
+def sides(diff: str) -> tuple[str, str]:
+    """The lines that a diff adds, and those that it removes."""
+    lines = [line for line in diff.splitlines() if not line.startswith(("+++ ", "--- "))]
+    added, removed = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "+-")
+    return added, removed
 
 
 def _without_heredocs(command: str) -> tuple[str, list[str]]:
@@ -75,7 +81,9 @@ def _without_heredocs(command: str) -> tuple[str, list[str]]:
 
 def _touched(words: list[str], body: str) -> list[Touch]:
     program, operands, outputs = words[0], [], []
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
+        if word.startswith("/dev/"):
+            continue
         if before in (">", ">>"):
             outputs.append((word, "written" if before == ">" else "changed"))
         elif before not in ("<<", ">&") and word[0] not in "-<>":
@@ -100,4 +108,4 @@ def _touched(words: list[str], body: str) -> list[Touch]:
     elif program.startswith("python"):
         found += [(path, "changed", "") for path in _OPENED_TO_WRITE.findall(body or " ".join(operands))]
     named = ((path.strip("'\"").removeprefix("./"), verb, text) for path, verb, text in found)
-    return [Touch(*touch) for touch in named if _PATH.fullmatch(touch[0]) and not touch[0].startswith("/dev/")]
+    return [Touch(*touch) for touch in named if _PATH.fullmatch(touch[0])]

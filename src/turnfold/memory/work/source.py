@@ -28,7 +28,7 @@ class Work:
 
     def render(self, room: int, focus: Focus) -> str:
         """Lines of memory for the steps before `focus.upto`, in at most `room` tokens."""
-        if room <= 0 or not self._ledger.steps_before(focus.upto):
+        if room <= 0 or not (self._ledger.steps_before(focus.upto) or self._ledger.carriers):
             return ""
         scene = Scene(self._ledger, room, focus)
         bundles = ranked(scene, room)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from turnfold.memory.work import findings
 from turnfold.memory.work.calls import Request
-from turnfold.memory.work.data import tree
-from turnfold.memory.work.lines import clip
+from turnfold.memory.work.data import payload, tree
+from turnfold.memory.work.lines import clip, is_error
 from turnfold.memory.work.outcomes import read_result
+from turnfold.memory.work.parsing import spelled
 from turnfold.memory.work.pieces import Piece, mentions_in
 from turnfold.messages import Call, Message, Result
 
@@ -27,6 +28,11 @@ class Reading:
     exit_code: str = ""
     reason: str = ""
     is_empty: bool = False
+
+    @property
+    def is_state(self) -> bool:
+        """Whether the result is data about the world, as against a report on the call."""
+        return self.status == "done" and self.result is not None and self.result.kind != "text"
 
 
 @dataclass(eq=False, slots=True)
@@ -49,6 +55,17 @@ class Step:
             self._reading = self._read()
         return self._reading
 
+    @property
+    def signature(self) -> str:
+        """The same for two runs of one call. A command's other arguments, such as a timeout, do not count."""
+        is_plain_command = self.request.command and not self.request.changes
+        return f"{self.call.name} {self.request.command if is_plain_command else self.call.arguments}"
+
+    @property
+    def is_told_by_its_file(self) -> bool:
+        """A plain read needs no line of its own."""
+        return self.request.only_reads_files and self.reading.status == "done" and not self.reading.result
+
     def _read(self) -> Reading:
         request = self.request
         command, arguments = clip(" ".join(request.command.split()), _LONGEST_COMMAND), tree(request.arguments)
@@ -59,14 +76,26 @@ class Step:
         is_empty = not outcome.text and not outcome.data
         result: Piece | None = None
         contents = tuple(findings.source(touch.text) for touch in request.touches)
-        if outcome.data:
-            result = tree(outcome.data) if not outcome.reason else _without(tree(outcome.data), outcome.reason)
+        if outcome.data and outcome.failed:
+            result = _without(tree(outcome.data), outcome.reason)
+        elif outcome.data and not (request.only_reads_files and _file_text(outcome.data)):
+            result = tree(data) if (data := payload(outcome.data)) else None
         elif request.only_reads_files and not outcome.failed:
-            contents = (findings.source(outcome.text),)
+            contents = (findings.source(outcome.text or _file_text(outcome.data)),)
+        elif request.touches and request.verb and not outcome.failed:
+            # An editor echoes the file. Only its complaints are news.
+            complaints = "\n".join(filter(is_error, outcome.text[:2000].splitlines()))
+            result = findings.output(complaints) if complaints else None
         elif outcome.text:
             result = findings.output(outcome.text, without=outcome.reason)
         status = "failed" if outcome.failed else "done"
         return Reading(head, arguments, result, contents, status, outcome.exit_code, outcome.reason, is_empty)
+
+
+def _file_text(data: object) -> str:
+    """Some file readers wrap the text in JSON."""
+    content = data.get("content") if isinstance(data, dict) else None
+    return spelled(content) if isinstance(content, str) else ""
 
 
 def _without(record: Piece, reason: str) -> Piece:

@@ -20,6 +20,7 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 GOOD_STATUS, BAD_STATUS = _words("GOOD_STATUS"), _words("BAD_STATUS")
 ERROR_KEYS, MESSAGE_KEYS, SUCCESS_KEYS = _words("ERROR_KEYS"), _words("MESSAGE_KEYS"), _words("SUCCESS_KEYS")
+CODE_KEYS = ("code", "errcode", "errno", "error_code", "ret")
 ERROR_STEMS = english.ERROR_STEMS + chinese.ERROR_STEMS
 ERROR_LINE, NO_ERROR, FAILURE_OPENING = _pattern("ERROR_LINE"), _pattern("NO_ERROR"), _pattern("FAILURE_OPENING")
 TALLY, FAILED_TALLY = _pattern("TALLY"), _pattern("FAILED_TALLY")

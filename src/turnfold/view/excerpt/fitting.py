@@ -46,6 +46,9 @@ def _shortened(text: str, limit: int, count: Count, sought: tuple[str, ...], mar
             value = {"text": text} if is_object else [text]
         shortener = Shortener(value, sought)
         write, least = shortener.write, ['{"…":"…"}', "{}"] if is_object else ['["…"]', "[]"]
+        # JSON may fit whole once its spaces are gone, and then it is no excerpt.
+        if len(text) <= 16 * limit and count(whole := shortener.write("", 4 * len(text) + 100)) <= limit:
+            return whole
     for mark in marks:
         if found := _longest(write, mark, limit, count):
             return found

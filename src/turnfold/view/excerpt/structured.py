@@ -11,6 +11,8 @@ from turnfold.view.excerpt.textual import Passages
 _LEAST_VALUE = 40
 """A string is not cut below this, so that identifiers stay whole."""
 _LEAST_ITEM = 300
+_SMALL_HOLDER = 140
+"""Marking what is cut from a record or a list this short would cost as much as it saved."""
 _GAP_LENGTH = 16
 _WORTH_RANKING = 300
 _SEARCHED_ITEMS = 200_000
@@ -33,6 +35,8 @@ class Shortener:
         return _object(parts, "; ".join(filter(None, [left_out, mark])))
 
     def _written(self, value: Any, length: int) -> str:
+        if isinstance(value, dict | list) and _size(value, _SMALL_HOLDER) <= _SMALL_HOLDER:
+            length = max(length, 2 * _SMALL_HOLDER)
         if isinstance(value, dict):
             return _object(*self._fields(value, length))
         if isinstance(value, list):

@@ -86,6 +86,11 @@ def _worth(lines: list[str], sought: tuple[str, ...]) -> list[float]:
     for at, match in enumerate(matches):
         if match:
             _lift(worth, at, 0.99 * match / (match + 0.04), 0.8)
+    seen: set[str] = set()
+    for at, line in enumerate(lines[:-1]):
+        if len(line) > _GAP_LENGTH and line.strip() in seen and not outline[at]:
+            worth[at] /= 4
+        seen.add(line.strip())
     return worth
 
 
