@@ -62,7 +62,7 @@ def labels(message: Marked, words: list[Word], needs: list[str]) -> tuple[list[i
             roles[start:end] = [0] * (end - start)
             clauses.append([*[UNKNOWN] * len(KINDS), UNKNOWN if message.unplaced else 0, 0 if needs else UNKNOWN])
         else:
-            unsure = message.unplaced | ({"rule", "want", "will"} if message.partial else set())
+            unsure = message.unplaced
             text = "".join(word.text for word in words[start:end]).lower()
             needed = any(need.lower() in text for need in needs) if needs else UNKNOWN
             clauses.append([*(1 if kind in own else UNKNOWN if kind in unsure else 0 for kind in KINDS), 1, needed])

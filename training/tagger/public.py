@@ -52,6 +52,11 @@ def _sgd_turn(turn: dict, state: dict[tuple[str, str], str]) -> Marked:
             if message.by_user and name == "INFORM" and old and old.lower() != value.lower():
                 kind = "fix"
                 message.replaces.append((value, old))
+            if name == "CONFIRM":
+                read_back = state.get((f"{service} read back", slot), value)
+                if read_back != value:
+                    message.replaces.append((value, read_back))
+                state[f"{service} read back", slot] = value
             if message.by_user or name == "CONFIRM":
                 state[service, slot] = value
             message.values.append((start, end))

@@ -25,13 +25,20 @@ class Tagger(nn.Module):
     def __init__(self, vectors: np.ndarray, width: int, dropout: float) -> None:
         super().__init__()
         self.register_buffer("vectors", torch.tensor(vectors, dtype=torch.float32) / WEIGHT_UNIT)
-        self.rows = nn.Embedding(ROWS, width, padding_idx=0)
+        self.rows = nn.EmbeddingBag(ROWS, width, mode="sum", padding_idx=0)
         nn.init.zeros_(self.rows.weight)
         self.projection = nn.Linear(vectors.shape[1], width, bias=False)
         blocks = dict.fromkeys(("word0", "word1", "word2", "clause0", "clause1", "last"), (3 * width, width))
         shapes = blocks | {"down": (width, width), "roles": (width, ROLES), "clauses": (width, KINDS + 2)}
         self.layers = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
-        self.dropout = nn.Dropout(dropout)
+        # Drawing random masks is the slowest part of a step on a CPU, so they are cut from one that is drawn once.
+        self.register_buffer("masks", ((torch.rand(200_000, width) > dropout) / (1 - dropout)).bfloat16())
+
+    def dropout(self, values: torch.Tensor) -> torch.Tensor:
+        if not self.training:
+            return values
+        start = int(torch.randint(len(self.masks) - len(values), ()))
+        return values * self.masks[start : start + len(values)]
 
     def forward(self, rows: torch.Tensor, opens: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         is_word, clause_of = (rows[:, :1] > 0).float(), opens.long().cumsum(0) - 1
@@ -41,7 +48,9 @@ class Tagger(nn.Module):
             chance = torch.rand(len(rows), 1, device=rows.device)
             hidden = torch.tensor([0, 0.35, 0.2, 0.2, 0, 0], device=rows.device)
             learned, pretrained = learned * (chance >= hidden), pretrained * (chance >= 0.06)
-        words = self.settled(self.rows(learned).sum(1) + self.projection(self.vectors[pretrained].sum(1)), is_word)
+        pretrained = self.projection(functional.embedding_bag(pretrained, self.vectors, mode="sum"))
+        is_word = is_word.to(pretrained.dtype)
+        words = self.settled(self.rows(learned).to(pretrained.dtype) + pretrained, is_word)
         for layer, dilation in enumerate(DILATIONS):
             words = self.block(words, f"word{layer}", dilation, is_word)
         is_clause = is_word[opens]
@@ -59,7 +68,7 @@ class Tagger(nn.Module):
 
     def settled(self, values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         limit = ACTIVATION_LIMIT / ACTIVATION_UNIT
-        return values.clamp(-limit, limit) * mask
+        return functional.hardtanh(values, -limit, limit) * mask
 
     def export(self, path: Path) -> None:
         def whole(values: torch.Tensor, unit: int = WEIGHT_UNIT) -> np.ndarray:
@@ -95,7 +104,8 @@ def allowed_roles(masks: torch.Tensor) -> torch.Tensor:
 
 
 def loss(model: Tagger, rows, opens, roles, clauses) -> torch.Tensor:
-    role_scores, clause_scores = model(rows, opens.bool())
+    with torch.autocast(DEVICE, torch.bfloat16):
+        role_scores, clause_scores = (scores.float() for scores in model(rows, opens.bool()))
     chances = role_scores.log_softmax(1).masked_fill(~allowed_roles(roles), -1e4).logsumexp(1)
     errors = functional.binary_cross_entropy_with_logits(clause_scores, clauses.clamp(min=0), reduction="none")
     errors = errors * (clauses >= 0)
@@ -131,7 +141,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--width", type=int, default=64)
     parser.add_argument("--dropout", type=float, default=0.2)
-    parser.add_argument("--decay", type=float, default=0.1)
+    parser.add_argument("--decay", type=float, default=1.0)
     args = parser.parse_args()
     torch.manual_seed(0)
     random, arrays = np.random.default_rng(0), dict(np.load(args.examples))
@@ -140,7 +150,7 @@ def main() -> None:
     shares = {("en-", "zh-"): 192, ("sgd",): 56, ("crosswoz",): 40}
     mix = [(Group(arrays, [name for name in seen if name.startswith(source)]), size) for source, size in shares.items()]
     model = Tagger(arrays["vectors"], args.width, args.dropout).to(DEVICE)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=args.decay)
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=args.decay, fused=True)
     rate = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=args.steps, pct_start=0.1)
     for _ in range(args.steps):
         drawn = [group.draw(random.integers(len(group.sizes), size=size)) for group, size in mix]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from math import sqrt
 
 import numpy as np
 
@@ -16,15 +17,15 @@ from turnfold.text.arrays import Floats
 
 _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""
-_WORTH_A_LOOK = 0.12
+_WORTH_A_LOOK = {True: 0.03, False: 0.15}
+"""For a user's clause and for the assistant's. What users say is short, and costly to lose."""
 _MATTERS, _NEEDED, _RULE, _FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
 )
 _FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_COLUMNS], np.float32)
 _FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
 _CERTAIN = [float(name in ("matters", "needed")) for name in CLAUSE_COLUMNS]
-# A lost rule costs more than a needless one, so rules are taken on less evidence than anything else.
-_SURE_RULE, _CUED_RULE = 0.3, 0.06
+_SURE_RULE, _CUED_RULE = 0.5, 0.3
 _LONGEST_SENTENCE = 70
 _ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
 _BRACKETS = {"(": ")", "（": "）", "《": "》"}
@@ -55,6 +56,8 @@ class Clause:
     """The chance that it will still be needed at the end."""
     fixes: float
     """The chance that it corrects something."""
+    binds: float
+    """The chance that it is a standing rule."""
     spans: list[Span]
     terms: frozenset[str]
     """What it is about, apart from its values."""
@@ -142,7 +145,7 @@ class _Reader:
         last_end, opened = -1, None
         for at, (start, end) in enumerate(pairwise(bounds)):
             first = at if opened is None else opened
-            if end < len(self.words) and max(matters[first : at + 2]) > _WORTH_A_LOOK and self._runs_on(end):
+            if end < len(self.words) and max(matters[first : at + 2]) > _WORTH_A_LOOK[False] and self._runs_on(end):
                 opened = first
                 continue
             opened, start = None, bounds[first]
@@ -162,13 +165,13 @@ class _Reader:
             matters = max(matters, 0.7 if self.by_user else 0.4)
         if self.own_types and any(start <= at < end for at in self.own_types):
             matters = 1.0
-        if matters < _CUED_RULE and not (self.by_user and self.policy.rule_patterns):
+        if matters < _WORTH_A_LOOK[self.by_user] and not (self.by_user and self.policy.rule_patterns):
             return None
         sentence = self._sentence(start, end) if self.by_user else ""
         kind = KINDS[max(range(len(KINDS)), key=chances.__getitem__)]
         if self.by_user and self._is_rule(start, end, sentence, matters, chances):
             kind, matters = "rule", max(matters, 0.5)
-        elif matters < _WORTH_A_LOOK:
+        elif matters < _WORTH_A_LOOK[self.by_user]:
             return None
         elif kind == "rule":
             kind = "fact"
@@ -191,10 +194,26 @@ class _Reader:
         about = [word for word, role in zip(words[start:end], roles, strict=True) if word.term and role < VALUE]
         named = (word.term for word, role in zip(words[start:end], roles, strict=True) if word.term and role >= VALUE)
         terms, value_terms = frozenset(word.term for word in about), frozenset(named)
+        binds = chances[_MATTERS] * chances[_RULE]
+        if self.by_user and lexicon.RULE_CUE.search("".join(texts)):
+            binds = sqrt(binds)
         stop = "".join(self.texts[end:last]) + (" " if last < len(words) and self.texts[last][0] == " " else "")
         vectors, matters, needed, fixes = _vectors(about), chances[_MATTERS], chances[_NEEDED], chances[_FIX]
         return Clause(
-            texts, roles, kind, matters, needed, fixes, spans, terms, value_terms, vectors, sentence, stop, follows
+            texts,
+            roles,
+            kind,
+            matters,
+            needed,
+            fixes,
+            binds,
+            spans,
+            terms,
+            value_terms,
+            vectors,
+            sentence,
+            stop,
+            follows,
         )
 
     def _is_rule(self, start: int, end: int, sentence: str, matters: float, chances: list[float]) -> bool:

@@ -56,7 +56,7 @@ def _talk_share(log: Log, focus: Focus) -> float:
     if tool_traffic and focus.request and focus.request.index == 0 and tool_traffic >= len(recent) - 1:
         # All that anyone said is the request, which stays in view.
         return 0.0
-    return min(0.85, max(0.15, 0.6 * (1 - tool_traffic / len(recent)))) if tool_traffic else 0.85
+    return min(0.85, max(0.15, 0.6 * (1 - tool_traffic / len(recent)))) if tool_traffic else 1.0
 
 
 def _listed(key: str, texts: Sequence[str], room: int, focus: Focus) -> tuple[str, list[str]]:

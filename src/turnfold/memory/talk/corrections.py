@@ -1,6 +1,7 @@
 """Decides which earlier value a new one replaces, if any."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from math import log1p
 
 import numpy as np
@@ -9,7 +10,7 @@ from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import weights
-from turnfold.recognize.values import MEASURES, normal
+from turnfold.recognize.values import MEASURES
 from turnfold.text.arrays import Floats
 
 _SURE = 0.5
@@ -35,9 +36,10 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     item = ledger.items[new.item]
     if item.kind in ("ask", "no", "feel", "drop", "fail") and item.clause.fixes < 0.3:
         return []
-    about = ledger.terms_of(item)
-    signals_change = item.clause.fixes > (0.05 if item.by_user else 0.2)
-    if not signals_change and not (new.key or (item.by_user and about and item.kind != "want")):
+    about, matters = ledger.terms_of(item), item.clause.matters
+    signals_change = matters * item.clause.fixes > (0.03 if item.by_user else 0.25)
+    restates = matters > 0.5 and (new.key or (about and item.kind != "want" if item.by_user else item.kind == "offer"))
+    if not signals_change and not restates:
         return []
     if signals_change:
         about = about.union(*(other.clause.terms for other in said))
@@ -48,6 +50,8 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         for place in _values_about(ledger, other)
         if signals_change or ledger.values[place].span.type == new.span.type
     }
+    if item.kind == "offer" and new.span.type in MEASURES:
+        places.update(ledger.values_by_type[new.span.type][-4:])
     if signals_change:
         places.update(range(max(at - 10, 0), at), ledger.values_by_type[new.span.type][-8:])
         places.update(
@@ -60,6 +64,9 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     for place in sorted(places, reverse=True):
         old = ledger.values[place]
         if place >= said[0].values.start or old.replaced_by is not None or old.span.normal == new.span.normal:
+            continue
+        # What the assistant finds or proposes does not change what the user asked for.
+        if ledger.items[old.item].by_user and not (item.by_user or item.kind in ("fix", "done")):
             continue
         # The user's own mention says most about what a value is for.
         if old.span.normal not in olds or ledger.items[old.item].by_user:
@@ -78,7 +85,7 @@ def _values_about(ledger: Ledger, at: int) -> range:
 def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequence[Item]) -> Floats:
     item = ledger.items[new.item]
     clause, text, span = item.clause, item.message.text[:2000], new.span
-    spoken, about = normal(text), ledger.terms_of(item)
+    spoken, about = text.lower(), ledger.terms_of(item)
     around = about.union(*(other.clause.terms for other in said))
     before = "".join(clause.words[: span.start]).lower()
     own = [
@@ -100,16 +107,17 @@ def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequ
         len(olds) == 1,
     ]
     items = [ledger.items[old.item] for old in olds]
-    alike = _cosines(span.vectors, [old.span.vectors for old in olds])
-    same_subject = _cosines(clause.vectors, [other.clause.vectors for other in items])
-    names_it = _cosines(clause.vectors, [old.span.vectors for old in olds])
+    of_value, of_clause = _cosines(
+        span.vectors, clause.vectors, *(old.span.vectors for old in olds), *(other.clause.vectors for other in items)
+    )
+    alike, names_it, same_subject = of_value[: len(olds)], of_clause[: len(olds)], of_clause[len(olds) :]
     same_type = [old.span.type == span.type for old in olds]
     shared = [len(around & ledger.terms_of(other)) for other in items]
     best_shared = max((count for count, same in zip(shared, same_type, strict=True) if same), default=0)
     rows = []
     for at, (old, other) in enumerate(zip(olds, items, strict=True)):
         theirs, turns = ledger.terms_of(other), item.message.turn - other.message.turn
-        key, old_key = normal(new.key), normal(old.key)
+        key, old_key = new.key.lower(), old.key.lower()
         rows.append(
             [
                 *own,
@@ -130,7 +138,7 @@ def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequ
                 bool(about - theirs) and bool(theirs - about),
                 bool(around & other.clause.value_terms),
                 bool(clause.value_terms & other.clause.value_terms) and len(clause.spans) > 1,
-                old.span.normal in spoken and old.span.normal not in span.normal,
+                old.span.text.lower() in spoken and old.span.normal not in span.normal,
                 span.normal in old.span.normal or old.span.normal in span.normal,
                 _overlap(span.normal, old.span.normal),
                 min(len(span.normal), len(old.span.normal)) / max(len(span.normal), len(old.span.normal)),
@@ -197,13 +205,13 @@ def repeats_replaced(ledger: Ledger, value: Value, item: Item) -> bool:
     return True
 
 
-def _cosines(rows: Sequence[int], others: Sequence[Sequence[int]]) -> list[float]:
-    """Sums of whole numbers are exact, so these are the same on every machine."""
-    vectors = weights()["vectors"]
-    starts = np.cumsum([0, *(len(other) + 1 for other in others[:-1])])
-    sums = np.add.reduceat(vectors[[row for other in others for row in (0, *other)]], starts).astype(np.float64)
-    own = vectors[list(rows)].sum(axis=0, dtype=np.float64)
-    cosines: list[float] = (sums @ own / np.sqrt((sums * sums).sum(axis=1) * (own @ own) + 1)).tolist()
+def _cosines(*phrases: Sequence[int]) -> list[list[float]]:
+    """Between each of the first two phrases and each of the others, by the sums of their words' vectors."""
+    starts = list(accumulate((len(rows) + 1 for rows in phrases[:-1]), initial=0))
+    vectors = weights()["vectors"][[row for rows in phrases for row in (0, *rows)]]
+    sums = np.add.reduceat(vectors, starts).astype(np.float64)
+    squares = (sums * sums).sum(axis=1)
+    cosines: list[list[float]] = (sums[:2] @ sums[2:].T / np.sqrt(squares[:2, None] * squares[2:] + 1)).tolist()
     return cosines
 
 

@@ -95,8 +95,10 @@ class Intake:
             if item.values and policy.uses("corrections"):
                 corrections.link(ledger, item, said)
             topics.settle(ledger, item)
-            if by_user and item.clause.matters > _LASTING and (item.values or item.personal or item.kind == "want"):
-                ledger.journal.append(ledger.personal if item.personal else ledger.lasting, item.id)
+            if item.may_bind or (item.personal and item.clause.matters > 0.4):
+                ledger.journal.append(ledger.personal, item.id)
+            elif by_user and item.clause.matters > _LASTING and (item.values or item.kind == "want"):
+                ledger.journal.append(ledger.lasting, item.id)
 
     def _items_before(self, message: Message, by_user: bool) -> list[Item]:
         """What the other speaker has just said."""

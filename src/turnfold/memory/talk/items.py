@@ -46,6 +46,11 @@ class Item:
     carried: bool = False
     """It comes from an earlier memory block, so it is terse already."""
 
+    @property
+    def may_bind(self) -> bool:
+        """It might be a standing rule. It is not labelled as one, but it is kept whole, and it does not fade."""
+        return self.clause.binds > 0.2
+
 
 @dataclass(slots=True)
 class Topic:

@@ -32,13 +32,15 @@ def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
     for line, group in groupby(items, key=_line_of):
         members = list(group)
         topic = ledger.topics[max(line, 0)]
-        section = "state" if line < 0 else topic.section or ("intents" if topic.want in phrases else "state")
+        is_request = line >= 0 and (topic.want is not None or last_section == "intents")
+        section = (line >= 0 and topic.section) or ("intents" if is_request else "state")
         text, previous = heading(section, focus.language) if section != last_section else "", None
         is_talk = section in ("intents", "state", "known")
         for item in members:
-            text += _joint(previous, item, focus) if is_talk else ""
+            joint = _joint(previous, item, focus) if is_talk else ""
             if (date := item.message.date) != last_date and date and not item.carried:
-                text, last_date = f"{text}{date} ", date
+                joint, last_date = f"{joint}{date} " if previous else f"{date} {joint}", date
+            text += joint
             text += _prefix(previous, item, focus) + phrases[item.id]
             previous = item
         lines.append(text)

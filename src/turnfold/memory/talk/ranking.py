@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from math import log2
+from heapq import nlargest
+from math import log2, sqrt
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.talk.evidence import describe
@@ -12,12 +13,13 @@ from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.references import in_play
 from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.wording import stand_in
-from turnfold.recognize.tagger import VALUE
 from turnfold.text.terms import terms
 
-_LEAST = {"want": 0.55, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
+_LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
+_LEAST_FOR_A_VALUE = 0.15
+_HEADLINE = 0.5
 _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
 _SPARE = 0.12
@@ -25,8 +27,11 @@ _SAID_ELSEWHERE = 0.45
 _HEARTBEAT_REPEATS = 4
 _FORGOTTEN = 0.85
 _IN_PLAY = 1.3
+_PERSONAL = 1.1
 _CLOSE_IN_MEANING = 0.6
 _MOST_LASTING = 150
+_SMALLEST_POOL = 140
+_TOKENS_AN_ITEM = 7
 _RECENCY_TURNS = 60
 
 
@@ -64,9 +69,17 @@ def _pool(ledger: Ledger, focus: Focus, room: int, recent_terms: set[str], prese
     while end and ledger.items[end - 1].message.index >= focus.upto:
         end -= 1
     woken = {at for term in recent_terms for at in ledger.items_by_term.get(term, [])[-2:]}
-    latest = range(max(end - 100 - room // 4, 0), end)
+    latest = range(max(end - 200 - room // 4, 0), end)
     places = {*latest, *ledger.lasting[-_MOST_LASTING:], *ledger.personal[-_MOST_LASTING:], *woken, *present}
-    return [ledger.items[at] for at in sorted(places) if at < end and ledger.items[at].kind != "rule"]
+    items = [ledger.items[at] for at in sorted(places) if at < end and ledger.items[at].kind != "rule"]
+    if len(items) <= (most := max(_SMALLEST_POOL, room // _TOKENS_AN_ITEM)):
+        return items
+
+    def promise(item: Item) -> float:
+        clause, is_current = item.clause, item.id in woken or item.id in present
+        return clause.matters * (0.3 + clause.needed + 0.5 * is_current) * _endurance(item, focus)
+
+    return sorted(nlargest(most, items, key=promise), key=lambda item: item.id)
 
 
 def is_stale(ledger: Ledger, item: Item) -> bool:
@@ -104,6 +117,9 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
                 continue
             name = ledger.latest(value).span.normal
             own, most = chance[item.id, at], best[item.topic, value.span.normal]
+            own, most = (
+                max(p, _LEAST_FOR_A_VALUE * item.clause.matters / (1 + 2 * value.is_option)) for p in (own, most)
+            )
             most = 1.0 if value.replaced_by is not None or item.carried else most
             if _is_given(name, value, line):
                 if not _changes_subject(value, item, subjects):
@@ -120,6 +136,7 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
         top = max(gains.values(), default=0)
         candidate.extras = {at for at, gain in gains.items() if gain < min(_SPARE, top) and not item.by_user}
         words = max(chance[item.id, None], _LEAST.get(item.kind, 0) * item.clause.matters**2)
+        words = max(words, item.clause.binds)
         if item.kind == "ask" and item.message.index == focus.upto - 1:
             words = _OPEN_QUESTION
         said, about = sayings.setdefault(item.topic, []), ledger.terms_of(item)
@@ -128,6 +145,11 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
         candidate.worth = sum(gains.values()) + words * (0.5 if gains else 1)
         if candidate.worth > _SPARE:
             said.append(about | item.clause.value_terms)
+    # A line of details needs the request that it is about.
+    by_id = {candidate.item.id: candidate for candidate in candidates}
+    for candidate in candidates:
+        if (want := ledger.topics[candidate.item.topic].want) is not None and want in by_id:
+            by_id[want].worth = max(by_id[want].worth, _HEADLINE * candidate.worth)
 
 
 def _is_given(name: str, value: Value, line: list[str]) -> bool:
@@ -145,13 +167,18 @@ def _changes_subject(value: Value, item: Item, subjects: dict[int, str]) -> bool
 
 def _importance(item: Item, focus: Focus) -> float:
     policy, clause = focus.policy, item.clause
-    density = sum(role >= VALUE for role in clause.roles) / len(clause.roles)
-    recency = 1 / (1 + (focus.tail[-1].turn - item.message.turn) / _RECENCY_TURNS)
-    mix = (
-        policy.entity_weight * density + policy.entropy_weight * _entropy(clause.text) + policy.recency_weight * recency
-    )
-    lasting = 1.2 if item.personal else 1
-    return (0.5 + mix) * lasting * (1 if item.personal else recency**0.5)
+    density = sum(span.end - span.start for span in clause.spans) / len(clause.words)
+    mix = policy.entity_weight * density + policy.entropy_weight * _entropy(clause.text)
+    return (0.5 + mix + policy.recency_weight * _recency(item, focus)) * _endurance(item, focus)
+
+
+def _recency(item: Item, focus: Focus) -> float:
+    return 1 / (1 + (focus.tail[-1].turn - item.message.turn) / _RECENCY_TURNS)
+
+
+def _endurance(item: Item, focus: Focus) -> float:
+    """What users say about themselves does not fade; the rest does, slowly."""
+    return _PERSONAL if item.personal or item.may_bind else sqrt(_recency(item, focus))
 
 
 def _entropy(text: str) -> float:

@@ -8,7 +8,7 @@ from turnfold.memory.talk.layout import audit, compact, phrase
 from turnfold.memory.talk.ranking import Candidate, rank
 from turnfold.memory.talk.wording import BARE, TERSE, WHOLE
 
-_WORTHLESS = 0.06
+_WORTHLESS = 0.02
 _WORTH_MORE_WORDS = 0.25
 """Below this an item waits until the better ones read well."""
 _COST_POWER = 0.6
@@ -26,7 +26,13 @@ def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) 
     def write(candidate: Candidate, length: int) -> str:
         item = candidate.item
         if (item.id, length) not in written:
-            words = WHOLE if item.kind == "feel" else max(length, TERSE) if item.message.index in upset else length
+            words = (
+                WHOLE
+                if item.kind == "feel" or item.may_bind
+                else max(length, TERSE)
+                if item.message.index in upset
+                else length
+            )
             omitted = candidate.omitted | candidate.extras if length == BARE else candidate.omitted
             omitted = set() if length == WHOLE else omitted
             written[item.id, length] = (

@@ -57,6 +57,10 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
         label = roles.find(ATTRIBUTE, 0, spans[0].start)
         start = max(start, (spans[0].start if label < 0 else label) - _NEAR)
         end = min(end, max(spans[-1].end + _NEAR, roles.rfind(ATTRIBUTE) + 1))
+    if not spans and sum(map(_is_content, keys[start:end])) < 2:
+        # One word alone seldom says what was meant.
+        content = [at for at, key in enumerate(keys) if _is_content(key) and start - 2 * _NEAR <= at < end + _NEAR]
+        start, end = min([start, *content]), max([end - 1, *content]) + 1
     # The tagger may stop a word short of the end of a name or a count.
     if start and roles[start] >= ATTRIBUTE and _is_content(keys[start - 1]) and not keys[start - 1].isascii():
         start -= 1
