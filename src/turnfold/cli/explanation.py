@@ -34,7 +34,8 @@ _FATES = {
 
 def show(name: str, history: History, view: View, policy: Policy) -> None:
     report = view.report
-    with conversation_of(history.messages, format=report.format, policy=policy) as (conversation, head):
+    borrowed = conversation_of(history.messages, format=history.format, policy=policy, system=history.system)
+    with borrowed as (conversation, head):
         messages, count = [*head, *conversation.log.messages], conversation.codec.count
         outside = conversation.codec.overhead(history.system, history.tools) if history.system or history.tools else 0
     about = f"{len(messages):,} messages, {messages[-1].turn if messages else 0:,} turns, {_FORMATS[report.format]}"

@@ -1,5 +1,6 @@
 """The `turnfold` command: its sub-commands, and how errors are shown."""
 
+import gc
 import sys
 
 import typer
@@ -23,6 +24,8 @@ app.add_typer(sessions.app, name="sessions")
 
 
 def main() -> None:
+    # Start-up makes many lasting objects and no garbage: collecting at the usual rate costs a tenth of a second.
+    gc.set_threshold(50_000)
     try:
         app()
     except TurnfoldError as error:

@@ -40,6 +40,8 @@ class Format(ABC):
     name: ClassVar[str]
     joins_outputs: ClassVar[bool] = True
     """Neighbouring assistant messages are one model output."""
+    may_need_alternation: ClassVar[bool] = False
+    """Some of the servers that speak it refuse two user messages in a row."""
     text_type: ClassVar[str] = "text"
 
     @abstractmethod

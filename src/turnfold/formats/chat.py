@@ -33,6 +33,7 @@ _OWN_BLOCKS = {"image_url", "input_audio", "file"}
 class Chat(Format):
     name = "chat"
     joins_outputs = False
+    may_need_alternation = True
 
     def claims(self, raw: Raw) -> bool:
         return self.uses_tools(raw) or any(map(raw.__contains__, _OWN_FIELDS)) or bool(block_types(raw) & _OWN_BLOCKS)

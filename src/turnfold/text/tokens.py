@@ -27,7 +27,8 @@ _TOKEN_BOUNDARY = re.compile(r"(?<=\S)(?= \w)|(?<=\n)(?=\w)|(?<=\w)(?=[，。,\"
 @cache
 def encoding() -> tiktoken.Encoding:
     columns = gzip.decompress(files("turnfold").joinpath("data/o200k_base.tiktoken.gz").read_bytes()).split()
-    ranks = dict(zip(map(a2b_base64, columns[::2]), map(int, columns[1::2]), strict=True))
+    tokens = columns[::2]  # The other column is the rank, which counts up from 0.
+    ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
     return tiktoken.Encoding("o200k_base", pat_str=_SPLIT, mergeable_ranks=ranks, special_tokens={})
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from turnfold.languages import language_of
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
+from turnfold.messages import Message
 from turnfold.recall import Findings
 from turnfold.text.blocks import aside_block, memory_block
 from turnfold.view.compose import cost, lines, remembered, standing
@@ -142,7 +143,7 @@ class Planner:
             # Steps that cannot be parted have to share the room.
             *steps, newest = (present(step, shares.largest_step // len(kept), after_fold=True) for step in kept)
         earlier = sum(steps, Shown())
-        request = next((at for at in range(self.end - 1, -1, -1) if is_request(log, log.steps[at])), start)
+        request = next((at for at in range(self.end - 1, -1, -1) if _asks(log.messages[log.steps[at].start])), start)
         if request < start:
             free = shares.room - earlier.tokens - newest.tokens
             held = self.presenter.held(log.steps[request], min(shares.request, free))
@@ -171,7 +172,7 @@ class Planner:
             memory = memory_block(body, self.log.messages[focus.upto - 1].turn if focus.upto else 0, focus.language)
         if memory or (focus.upto and not self.presenter.opens_with_user(shown)):
             # Several providers refuse a history that opens with anything but a user message.
-            shown = self.presenter.prefixed(shown, memory or focus.labels["omitted"])
+            shown = self.presenter.with_memory(shown, memory or focus.labels["omitted"])
         return replace(window, end=self.length, shown=shown, memory=memory)
 
     def _with_aside(
@@ -209,7 +210,13 @@ class Planner:
     def _focus(self, upto: int) -> Focus:
         messages, codec = self.log.messages, self.presenter.codec
         newest_first = (messages[at] for at in range(self.length - 1, -1, -1))
-        requests = list(islice((message for message in newest_first if message.role == "user"), _LANGUAGE_SAMPLE))
+        requests = list(islice((message for message in newest_first if _asks(message)), _LANGUAGE_SAMPLE))
         language = codec.policy.language or language_of(message.text for message in requests)
         request = requests[0] if requests else None
         return Focus(upto, messages[upto : self.length], language, codec.count, codec.policy, request)
+
+
+def _asks(message: Message) -> bool:
+    """A view that is fed back in may hold a user message that is nothing but turnfold's own block."""
+    content = message.raw.get("content")
+    return message.role == "user" and bool(message.text or not content or not isinstance(content, str))

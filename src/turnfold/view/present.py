@@ -14,6 +14,7 @@ from turnfold.text.blocks import aside_block, quote
 from turnfold.view.excerpt import excerpt, excerpt_arguments
 from turnfold.view.window import Entry, Shown
 
+_WORTH_CACHING = 256
 _ORPHAN = "[tool result, its call not recorded] "
 
 
@@ -37,8 +38,6 @@ class Presenter:
         """A request from before the fold. Memory has taken in any blocks that an earlier view put before it."""
         messages = self.log.of(step)
         raws = [self.codec.wire.unprefixed(raw) for raw in self._repaired(step, messages)[0]]
-        if not all(raw.get("content") for raw in raws):
-            return Shown()
         return replace(self._within(limit, raws, messages, may_lighten=True), held=(step.start,))
 
     def prefixed(self, shown: Shown, text: str) -> Shown:
@@ -48,6 +47,15 @@ class Presenter:
             raw = self._raw(rest[0])
             first, rest, tokens = self.codec.wire.prefixed(raw, text), rest[1:], tokens - self.codec.size(raw)
         return replace(shown, entries=(first, *rest), tokens=tokens + self.codec.size(first))
+
+    def with_memory(self, shown: Shown, memory: str) -> Shown:
+        """Memory comes first, unless a long request is held: left first and untouched, that stays cached."""
+        codec = self.codec
+        must_merge = codec.wire.may_need_alternation and codec.policy.alternate_roles
+        if must_merge or not shown.held or self.log.messages[shown.held[0]].tokens < _WORTH_CACHING:
+            return self.prefixed(shown, memory)
+        (request, *rest), own = shown.entries, codec.wire.user_message(memory)
+        return replace(shown, entries=(request, own, *rest), tokens=shown.tokens + codec.size(own))
 
     def opens_with_user(self, shown: Shown) -> bool:
         return bool(shown.entries) and self.codec.wire.role(self._raw(shown.entries[0])) == "user"
