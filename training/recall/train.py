@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from turnfold import semantic
 from turnfold.recall.index import Index
 from turnfold.recall.meaning import Vectors
-from turnfold.recall.question import read_question
+from turnfold.recall.question import read_questions
 from turnfold.recall.signals import Candidates
 
 OUT = Path(__file__).parents[2] / "src/turnfold/data/recall.json"
@@ -49,7 +49,7 @@ def examples_of(story: Story, everyone: list[Story], seed: int, *, by_meaning: b
     if by_meaning:
         vectors.extend(index, 0)
     for text, marks in story.questions:
-        question = read_question(text, index, index.parts[-1].message.time.date())
+        question = read_questions(text, index, index.parts[-1].message.time.date())[0]
         candidates = Candidates(index, question, pieces, vectors.cosines(question, pieces) if by_meaning else None)
         wanted = {evidence[mark] for mark in marks}
         is_evidence = np.isin(candidates.pieces, list(wanted))

@@ -10,7 +10,7 @@ from turnfold.recall.findings import Findings
 from turnfold.recall.index import Index
 from turnfold.recall.meaning import Vectors
 from turnfold.recall.packing import Packer, Replaced
-from turnfold.recall.question import read_question
+from turnfold.recall.question import read_questions
 from turnfold.records import Passage
 
 _PIECES_PER_HIT = 3
@@ -41,14 +41,15 @@ class Recall:
 
     def find(self, question: Message, replaced: Replaced, elsewhere: Sequence[Passage] = ()) -> Findings:
         """For the view. `question` is the newest message; `elsewhere` are hits from the user's other sessions."""
-        asked = read_question(question.text, self.index, question.time.date() if question.time else self._last_day())
+        asked = read_questions(question.text, self.index, question.time.date() if question.time else self._last_day())
         return Findings(self.index, self._vectors, asked, replaced, elsewhere)
 
     def search(self, query: str, replaced: Replaced, limit: int = 10) -> list[Passage]:
         """For an explicit search: the best passages first, one for each message's speech, call or result."""
         index, packer = self.index, Packer(self.index, replaced, LABELS["en"])
-        findings = Findings(index, self._vectors, read_question(query, index, self._last_day()), replaced, ())
-        ranking = findings.ranking(len(index.parts_before) - 1)
+        asked = read_questions(query, index, self._last_day())
+        findings = Findings(index, self._vectors, asked, replaced, ())
+        ranking = findings.ranking(len(index.parts_before) - 1, [1.0] * len(asked))
         by_part: dict[int, dict[int, float]] = {}
         for piece, chance in zip(ranking.pieces.tolist(), ranking.chances.tolist(), strict=True):
             if (kept := by_part.get(index.part[piece])) is None:

@@ -6,13 +6,17 @@ from turnfold.memory.focus import Focus
 from turnfold.recall.index import Index
 from turnfold.recall.meaning import Vectors
 from turnfold.recall.packing import Packer, Replaced, source_label, write
-from turnfold.recall.question import Kind, Question
-from turnfold.recall.ranking import Ranking, rank
+from turnfold.recall.question import Question
+from turnfold.recall.ranking import Ranking, blended, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
 from turnfold.records import Passage
 
-_LEAST_CHANCE, _LEAST_CHANCE_IF_SURE = 0.03, 1e-6
-"""What a piece needs to be worth its tokens, as the message goes from hardly to surely about the past."""
+_LEAST_CHANCE = 0.03
+"""What a piece needs to be worth its tokens, beside a message that is hardly about the past."""
+_SHORT_ARCHIVE = 30
+"""In pieces. Past this size, a sure question makes ever unlikelier pieces worth showing."""
+_LEAST_OVERLAP = 0.4
+"""Beside a message that is probably not about the past, a piece must share this much with it."""
 
 
 class Findings:
@@ -22,53 +26,61 @@ class Findings:
         self,
         index: Index,
         vectors: Vectors | None,
-        question: Question,
+        questions: list[Question],
         replaced: Replaced,
         elsewhere: Sequence[Passage],
     ) -> None:
-        self._index, self._vectors, self._question = index, vectors, question
-        self._replaced, self._elsewhere = replaced, elsewhere
-        self._strengths: dict[int, float] = {}
+        self._index, self._vectors, self._questions, self._replaced = index, vectors, questions, replaced
+        weighed = ((passage, max(strength_elsewhere(each, passage) for each in questions)) for passage in elsewhere)
+        self._elsewhere = {passage: strength for passage, strength in weighed if strength}
+        self._strengths: dict[int, list[float]] = {}
         self._rankings: dict[int, Ranking] = {}
 
     def strength(self, upto: int) -> float:
         """How surely the question needs something from before `upto`: 0 when it is vague or nothing answers it."""
-        return max(self._own_strength(upto), strength_elsewhere(self._question, self._elsewhere))
+        return max([*self._own_strengths(upto), *self._elsewhere.values()])
 
     def render(self, room: int, focus: Focus, shown: Sequence[Passage]) -> tuple[str, tuple[Passage, ...]]:
         """Dated, attributed lines from before `focus.upto`, in at most `room` tokens, less those already `shown`."""
-        strength = self._own_strength(focus.upto)
+        strengths = self._own_strengths(upto := focus.upto)
+        strength = max(strengths)
         far, passages = self._from_elsewhere(room // 3 if strength else room, focus, shown)
         if not strength:
             return far, passages
         room -= focus.count(far) + 1 if far else 0
-        packer = Packer(self._index, self._replaced, focus.labels)
-        least = _LEAST_CHANCE ** (1 - strength) * _LEAST_CHANCE_IF_SURE**strength
-        near, own = packer.pack(self.ranking(focus.upto), room, focus.count, least, shown)
+        if upto not in self._rankings:
+            self._rankings[upto] = self.ranking(upto, strengths)
+        # State memory can cover much of a short archive and little of a long one, so there it is left more room.
+        least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / self._index.pieces_upto(upto)) ** (2 * strength**2)
+        worthy = self._rankings[upto].at_least(least, _LEAST_OVERLAP if strength < 0.5 else -1)
+        near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown)
         return "\n".join(filter(None, [far, near])), passages + own
 
-    def ranking(self, upto: int) -> Ranking:
-        if upto not in self._rankings:
-            index, pieces = self._index, self._index.pieces_upto(upto)
-            meaning = self._vectors.cosines(self._question, len(index.part))[:pieces] if self._vectors else None
-            self._rankings[upto] = rank(index, self._question, pieces, meaning)
-        return self._rankings[upto]
+    def ranking(self, upto: int, shares: list[float]) -> Ranking:
+        """`shares` says how much each of the message's questions counts."""
+        index, pieces, vectors = self._index, self._index.pieces_upto(upto), self._vectors
+        rankings = [
+            rank(index, question, pieces, vectors.cosines(question, len(index.part))[:pieces] if vectors else None)
+            for question, share in zip(self._questions, shares, strict=True)
+            if share
+        ]
+        return blended(rankings, [share for share in shares if share])
 
-    def _own_strength(self, upto: int) -> float:
+    def _own_strengths(self, upto: int) -> list[float]:
         if upto not in self._strengths:
-            self._strengths[upto] = strength_of(self._question, self._index, upto, by_meaning=bool(self._vectors))
+            by_meaning = self._vectors is not None
+            self._strengths[upto] = [
+                strength_of(question, self._index, upto, by_meaning=by_meaning) for question in self._questions
+            ]
         return self._strengths[upto]
 
     def _from_elsewhere(self, room: int, focus: Focus, shown: Sequence[Passage]) -> tuple[str, tuple[Passage, ...]]:
-        if self._question.kind == Kind.VAGUE:
-            return "", ()
         text, kept = "", list[Passage]()
         seen = {(passage.session, passage.text) for passage in shown}
         for passage in self._elsewhere:
-            if (passage.session, passage.text) in seen or not strength_elsewhere(self._question, [passage]):
-                continue
-            trial = sorted([*kept, passage], key=lambda each: (each.date, each.session, each.turn))
-            lines = write(((source_label(each, focus.labels), each) for each in trial), focus.labels)
-            if focus.count(lines) <= room:
-                text, kept = lines, trial
+            if (passage.session, passage.text) not in seen:
+                trial = sorted([*kept, passage], key=lambda each: (each.date, each.session, each.turn))
+                lines = write(((source_label(each, focus.labels), each) for each in trial), focus.labels)
+                if focus.count(lines) <= room:
+                    text, kept = lines, trial
         return text, tuple(kept)

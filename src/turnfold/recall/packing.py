@@ -34,9 +34,9 @@ class Packer:
         self._index, self._replaced, self._labels = index, replaced, labels
 
     def pack(
-        self, ranking: Ranking, room: int, count: Count, least_chance: float, shown: Sequence[Passage]
+        self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage]
     ) -> tuple[str, tuple[Passage, ...]]:
-        chosen = self._choose(ranking, room, count, least_chance, shown)
+        chosen = self._choose(ranking, room, count, shown)
         # Pieces counted alone can cost a little more once they are joined.
         while chosen and count(text := self._write(lines := self.lines(chosen))) > room:
             chosen.popitem()
@@ -67,9 +67,7 @@ class Packer:
         name = quote(part.message.name)
         return name if name and name.lower() not in _ROLES else self._labels[part.message.role]
 
-    def _choose(
-        self, ranking: Ranking, room: int, count: Count, least_chance: float, shown: Sequence[Passage]
-    ) -> dict[int, float]:
+    def _choose(self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage]) -> dict[int, float]:
         index, frame_cost = self._index, cache(count)
         in_view: dict[int, str] = {}
         for passage in shown:
@@ -77,7 +75,7 @@ class Packer:
         chosen: dict[int, float] = {}
         paid: set[object] = set()
         misfits = 0
-        for best, chance in self._by_value(ranking, least_chance):
+        for best, chance in self._by_value(ranking):
             part, text = index.parts[index.part[best]], _trimmed(index.text(best))
             said = (index.day[index.part[best]], part.source, part.message.name, text)
             if best in chosen or said in paid or text in in_view.get(part.message.turn, ""):
@@ -102,10 +100,9 @@ class Packer:
                 break
         return chosen
 
-    def _by_value(self, ranking: Ranking, least_chance: float) -> Iterable[tuple[int, float]]:
+    def _by_value(self, ranking: Ranking) -> Iterable[tuple[int, float]]:
         """Most chance for a token first."""
-        is_worthy = ranking.chances >= least_chance
-        pieces, chances = ranking.pieces[is_worthy], ranking.chances[is_worthy]
+        pieces, chances = ranking.pieces, ranking.chances
         order = np.argsort(-chances / (_LINE_COST + column(self._index.bytes)[pieces] / 4), kind="stable")
         return zip(pieces[order].tolist(), chances[order].tolist(), strict=True)
 

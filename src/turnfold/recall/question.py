@@ -14,12 +14,14 @@ from turnfold.text.terms import terms, words
 _REFERS_BACK, _QUOTES_BACK, _RECAP = phrases("REFERS_BACK"), phrases("QUOTES_BACK"), phrases("RECAP")
 _ASKS, _ASKS_PAST, _ASKS_OWN = phrases("ASKS"), phrases("ASKS_PAST"), phrases("ASKS_OWN")
 _ASKS_OWN_PAST, _ASKS_ADVICE, _REQUESTS = phrases("ASKS_OWN_PAST"), phrases("ASKS_ADVICE"), phrases("REQUESTS")
+_FOLLOWS_UP = phrases("FOLLOWS_UP")
 _WANTS = {name: phrases(f"ASKS_{name.upper()}") for name in ("assistant", "when", "amount", "name")}
 _FRAME, _VAGUE, _RECAP_TERMS = map(listed_terms, ("FRAME_WORDS", "VAGUE_WORDS", "RECAP_WORDS"))
 _SELF, _OTHER = spellings("SELF_WORDS"), spellings("OTHER_WORDS")
 
 _EDGE = 500
 """A long message is a paste with the request at one end, so only this many characters of each end are read."""
+_MOST_QUESTIONS = 3
 _FRAME_WEIGHT = 0.3
 _ASIDE_WEIGHT = 0.5
 
@@ -52,6 +54,11 @@ class Question:
     def topic(self) -> list[str]:
         return [term for term, weight in self.weights.items() if weight == 1]
 
+    @property
+    def follows_up(self) -> bool:
+        """It leans on a pronoun, so it is about what was just said."""
+        return self.kind <= Kind.QUESTION and bool(_FOLLOWS_UP.search(self.asking))
+
     @cached_property
     def wants(self) -> frozenset[str]:
         """What sort of answer it asks for, and whose words."""
@@ -61,12 +68,17 @@ class Question:
         return frozenset(found)
 
 
-def read_question(text: str, index: Index, today: date | None) -> Question:
+def read_questions(text: str, index: Index, today: date | None) -> list[Question]:
+    """The message's last request, then the questions that stand right before it. Never empty."""
     text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    main, kind = _request([text[start:end].strip() for start, end in sentences(text)])
+    said, everything = [text[start:end].strip() for start, end in sentences(text)], terms(text)
+    return [_question(main, kind, everything, index, today) for main, kind in _requests(said)]
+
+
+def _question(main: str, kind: Kind, everything: list[str], index: Index, today: date | None) -> Question:
     asking = _plain(main)
     weights = dict.fromkeys(terms(main), 1.0)
-    if aside := [term for term in dict.fromkeys(terms(text)) if term not in weights]:
+    if aside := [term for term in dict.fromkeys(everything) if term not in weights]:
         # However much else is said, it cannot drown the request.
         weights |= dict.fromkeys(aside, min(_ASIDE_WEIGHT, 0.5 * (len(weights.keys() - _FRAME) / len(aside)) ** 0.5))
     days, speakers = list[Days](), list[int]()
@@ -88,21 +100,25 @@ def read_question(text: str, index: Index, today: date | None) -> Question:
     return Question(main, asking, kind, weights, tuple(speakers), tuple(days))
 
 
-def _request(said: list[str]) -> tuple[str, Kind]:
+def _requests(said: list[str]) -> list[tuple[str, Kind]]:
     """People come to the point last. If that sentence names no subject, those around it supply one."""
     kinds = [_kind_of(_plain(sentence)) for sentence in said]
     asks = [at for at, kind in enumerate(kinds) if kind > Kind.REMARK]
     if not asks:
-        return " ".join(said), Kind.REMARK
+        return [(" ".join(said), Kind.REMARK)]
     start, end = asks[-1], asks[-1] + 1
-    if start and kinds[start - 1] > Kind.REMARK and not is_question(said[start - 1]) and is_question(said[start]):
+    if start - 1 in asks and not is_question(said[start - 1]) and is_question(said[start]):
         # "You sent me a list. Which was second?"
         joined = " ".join(said[start - 1 : end])
-        return joined, max(kinds[start], _kind_of(_plain(joined)))
+        return [(joined, max(kinds[start], _kind_of(_plain(joined))))]
     while (start or end < len(said)) and not set(terms(" ".join(said[start:end]))) - _FRAME - _VAGUE:
         start, end = (start - 1, end) if start else (start, end + 1)
-    kind = max(kinds[start:end])
-    return " ".join(said[start:end]), Kind(min(kind + 2, max(kinds)))
+    # A reference to the past elsewhere in the message makes this request likelier to be one.
+    requests = [(" ".join(said[start:end]), Kind(min(max(kinds[start:end]) + 2, max(kinds))))]
+    while start and is_question(said[start - 1]) and len(requests) < _MOST_QUESTIONS:
+        start -= 1
+        requests.append((said[start], kinds[start]))
+    return requests
 
 
 def _plain(text: str) -> str:

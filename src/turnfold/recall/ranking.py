@@ -14,6 +14,8 @@ from turnfold.recall.question import Question
 from turnfold.recall.signals import Candidates
 from turnfold.text.arrays import Floats
 
+_OVERLAP = ("terms", "related terms", "meaning")
+
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
@@ -21,6 +23,12 @@ class Ranking:
 
     pieces: Numbers
     chances: NDArray[np.float64]
+    overlaps: NDArray[np.float64]
+    """How much of the question each piece holds itself. Unlike a chance, it is low when nothing fits."""
+
+    def at_least(self, chance: float, overlap: float) -> "Ranking":
+        kept = (self.chances >= chance) & (self.overlaps >= overlap)
+        return Ranking(self.pieces[kept], self.chances[kept], self.overlaps[kept])
 
 
 @cache
@@ -32,10 +40,24 @@ def _weights() -> dict[str, dict[str, float]]:
 def rank(index: Index, question: Question, pieces: int, meaning: Floats | None) -> Ranking:
     """Among the first `pieces`. `meaning` is each one's cosine with the question, if there is an embedder."""
     if not pieces or not len((candidates := Candidates(index, question, pieces, meaning)).pieces):
-        return Ranking(np.zeros(0, np.intp), np.zeros(0))
+        return Ranking(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
     signals, weights = candidates.signals(), _weights()["words" if meaning is None else "words and meaning"]
     scores = np.array([weights[name] for name in signals]) @ np.array(list(signals.values()), np.float64)
     # Rounded, so that the last bits of a sum, which differ between machines, seldom decide the order.
     odds = np.exp((scores - scores.max()).round(3))
     order = np.lexsort((-candidates.pieces, -odds))
-    return Ranking(candidates.pieces[order], odds[order] / odds.sum())
+    overlaps = np.sum([signals[name] for name in _OVERLAP if name in signals], axis=0, dtype=np.float64)
+    return Ranking(candidates.pieces[order], odds[order] / odds.sum(), overlaps[order].round(3))
+
+
+def blended(rankings: list[Ranking], shares: list[float]) -> Ranking:
+    """One ranking for several questions, so that the easiest does not take all the room."""
+    if len(rankings) == 1:
+        return rankings[0]
+    pieces, place = np.unique(np.concatenate([each.pieces for each in rankings]), return_inverse=True)
+    weighted = [each.chances * share / sum(shares) for each, share in zip(rankings, shares, strict=True)]
+    chances, overlaps = np.zeros((2, len(pieces)))
+    np.add.at(chances, place, np.concatenate(weighted))
+    np.maximum.at(overlaps, place, np.concatenate([each.overlaps for each in rankings]))
+    order = np.lexsort((-pieces, -chances))
+    return Ranking(pieces[order], chances[order], overlaps[order])

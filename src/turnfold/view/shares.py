@@ -57,7 +57,7 @@ class Shares:
     @property
     def allowance(self) -> int:
         """For the notes and passages that are set beside user messages between two folds."""
-        return int(0.13 * self.room)
+        return int(0.15 * self.room)
 
     def recall(self, strength: float) -> int:
         """The room that a question deserves, given how surely it asks about the past (0 to 1)."""
@@ -65,8 +65,8 @@ class Shares:
             return int(min(1.0, strength / 0.8) * self.room)
         if strength < _SURE:
             # Several such messages must share the allowance.
-            return int(strength * min(0.6 * self.allowance + _FEW_PASSAGES, 1000))
-        return int(strength * min(max(0.5 * self.room, 0.75 * TIGHT), 4000))
+            return int(strength * min(0.4 * self.allowance + _FEW_PASSAGES, 1000))
+        return int(strength * min(max(0.4 * self.room, 0.75 * TIGHT), 3000))
 
     def folds_for(self, strength: float, allowance_left: int) -> bool:
         """Whether a question is worth losing the cache for."""

@@ -30,11 +30,11 @@ FRAME_WORDS = """
 remind remember recall forget mention say tell talk discuss ask know think wonder kind type sort thing earlier previous
 previously last time chat conversation back exactly specific likely want need give show go make take use like recently
 describe according total one way look check help question actually anyway sorry call recommend recommendation suggest
-suggestion idea tip advice happen currently
+suggestion idea tip advice happen currently earliest latest altogether
 """
 """They frame a question more than they say what it is about."""
 
-SELF_WORDS = "i my me mine we our us"
+SELF_WORDS = "i my me mine we our"
 OTHER_WORDS = "you your yours"
 POINTING_WORDS = "it that this they them he she there those these"
 TIME_WORDS = """
@@ -51,13 +51,15 @@ OPENERS = r"(?:by the way|anyway|oh|wow|well|hey|also|btw|haha|hmm|um)[,!] +"
 
 _TOLD = r"(?:said|told|mentioned|discussed|talked|recommended|suggested|gave|sent|showed|listed|wrote|agreed|decided)"
 REFERS_BACK = (
-    r"\b(?:remind me (?:of|what|wh\w+|how|about|again|if)|(?:you|i) (?:still |happen to )?(?:remember|recall)\b"
+    r"\b(?:remind me (?:of|what|wh\w+|how|about|again|if)|you (?:still |happen to )?(?:remember|recall)\b"
     r"|i (?:forgot|forget|can't remember|don't remember|can't recall)|last time|the other day"
     r"|(?:previous|earlier|last|past) (?:chat|conversation|discussion|session|message|answer)s?"
     rf"|(?:we|i|you)(?:'ve| have| had)? {_TOLD}\b[^.?!]{{0,50}}\b(?:earlier|before|previously|ago|last|yesterday)"
     r"|from (?:earlier|before|yesterday|last \w+)|(?:what|who|where|when|which)\b[^.?!]{0,60} again\?)"
 )
-QUOTES_BACK = rf"\b(?:(?:we|you)(?:'ve| have| had)? {_TOLD}|i (?:said|told you|mentioned|gave you|sent you))\b"
+QUOTES_BACK = (
+    rf"\b(?:(?:we|you)(?:'ve| have| had)? {_TOLD}|i (?:said|told you|mentioned|gave you|sent you|remember|recall))\b"
+)
 ASKS = (
     r"^(?:(?:and|so|but|ok|okay|hey|also|in|on|at|for|to|with|from|by|since|during|around),? ){0,2}"
     r"(?:what|when|where|which|who|whose|whom|why|how|did|do (?:i|we|you)|does|is|are|was|were|have (?:i|we|you)|has)\b"
@@ -73,9 +75,10 @@ ASKS_OWN_PAST = (
 ASKS_ADVICE = (
     r"\b(?:should|(?:can|could|would|will) you (?!(?:please )?(?:tell|remind))|(?:can|could) (?:i|we)|how (?:do i|to)"
     r"|recommend(?:ations?)?|suggest(?:ions?)?|tips?|advice|ideas?|what are some|are there any|do you (?:think|have)"
-    r"|best|good)\b"
+    r"|best|good|better|would|could|might|(?:what|how) about|tell me more|have you got)\b"
 )
 REQUESTS = r"^(?:please |now |ok,? )*(?:remind|tell|show|give|send|resend|find|list|look up|bring up|pull up|open)\b"
+FOLLOWS_UP = r"\b(?:they|them|these|those|that's|(?<!would )(?<!is )it\b(?! (?:would|is|was)\b))\b"
 RECAP = (
     r"\b(?:recap|summar(?:y|i[sz]e)|sum (?:it |this |things )?up|catch me up|where (?:are|were) we|hand ?over"
     r"|(?:everything|all(?: the details| of it)?|what) (?:that )?(?:we|i)(?:'ve| have)? "
