@@ -115,6 +115,18 @@ def test_calls_and_results_are_masked_and_reasoning_is_not(masker, format):
     assert "13900139000" in masked
 
 
+def test_a_number_that_is_introduced_once_is_masked_everywhere(masker):
+    assert "5551234" not in masker.mask("Is it 5551234? Yes, the phone is 5551234") + masker.mask("5551234 it is")
+
+
+def test_text_inside_search_results_and_documents_is_masked(masker):
+    text = [{"type": "text", "text": "Ring 13800138000"}]
+    found = {"type": "tool_result", "tool_use_id": "a", "content": [{"type": "search_result", "content": text}]}
+    message = {"role": "user", "content": [found, {"type": "document", "source": {"type": "content", "content": text}}]}
+    assert text_of([masker.mask_message(message)]).count("138****8000#") == 2
+    assert text[0]["text"] == "Ring 13800138000"
+
+
 def test_a_restored_reply_masks_to_the_bytes_that_the_model_wrote(masker):
     for frame, value in PERSONAL:
         masker.mask(frame.format(value))

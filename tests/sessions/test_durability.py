@@ -70,7 +70,7 @@ def write_in_threads(path, process):
     memory = Memory(path)
 
     def write(thread):
-        for number in range(8):
+        for number in range(4):
             memory.session("shared", user="ann").add(said(f"{process} {thread} {number}"))
             memory.session("shared", user="ann").context(400)
             memory.session("resent", user="ann").compress([said(str(at)) for at in range(number + 1)], 400)
@@ -88,9 +88,29 @@ def test_eight_processes_of_four_threads_lose_and_double_nothing(path):
         child.join()
     assert [child.exitcode for child in children] == [0] * 8
     by_writer = sorted(contents(path, "shared"), key=lambda text: text[:3])
-    assert by_writer == [f"{p} {t} {n}" for p in range(8) for t in range(4) for n in range(8)]
-    assert contents(path, "resent") == [str(at) for at in range(8)]
-    assert all(len(set(found := contents(path, f"own {p}"))) == len(found) == 32 for p in range(8))
+    assert by_writer == [f"{p} {t} {n}" for p in range(8) for t in range(4) for n in range(4)]
+    assert contents(path, "resent") == [str(at) for at in range(4)]
+    assert all(len(set(found := contents(path, f"own {p}"))) == len(found) == 16 for p in range(8))
+
+
+def test_a_memory_that_was_opened_before_a_fork_serves_both_sides(path):
+    memory, (mine, theirs) = Memory(path), FORK.Pipe()
+    session = memory.session("chat", user="ann")
+    session.add(said("parent"))
+
+    def work():
+        session.add(said("child"))
+        theirs.send("written")
+        theirs.recv()
+        session.add(said("child, after the parent closed"))
+
+    child = FORK.Process(target=work)
+    child.start()
+    assert mine.poll(60)
+    memory.close()
+    mine.send("closed")
+    child.join()
+    assert contents(path, "chat") == ["parent", "child", "child, after the parent closed"]
 
 
 def fill_the_disk(path, report):

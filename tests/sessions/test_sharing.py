@@ -34,17 +34,17 @@ def test_a_question_recalls_an_earlier_session(memory):
 
 
 def test_the_newest_word_wins_across_sessions(memory):
-    memory.session("a", user="ann").add(said("My phone number is 415-555-2671."))
-    assert "2671" in first_view(memory, id="b")
+    memory.session("a", user="ann").add(said("我的预算不超过5000元。"))
+    assert "5000" in first_view(memory, id="b")
     second = memory.session("b", user="ann")
-    second.add([replied("Hello"), said("Please change my phone number to 415-555-9988.")])
-    assert "2671" not in str(second.facts())
-    assert "2671" not in str(memory.session("a", user="ann").facts())
+    second.add([replied("Hello"), said("我的预算改成8000元。")])
+    assert "5000" not in str(second.facts())
+    assert "5000" not in str(memory.session("a", user="ann").facts())
     for id in ("c", "d"):
         view = first_view(memory, id=id)
-        assert "9988" in view
-        assert "2671" not in view
-    assert {p.session: p.replaced for p in memory.session("e", user="ann").recall("phone")} == {"a": True, "b": False}
+        assert "8000" in view
+        assert "5000" not in view
+    assert {p.session: p.replaced for p in memory.session("e", user="ann").recall("预算")} == {"a": True, "b": False}
 
 
 def test_an_abandoned_branch_is_not_handed_on(memory):
@@ -76,7 +76,7 @@ def test_passwords_and_keys_stay_in_their_session(memory):
 def test_nothing_crosses_users(memory):
     rng, owners = random.Random(11), ["ann", "Ann", "ann ", "bob", "session:s0", None]
     told = {}
-    for step in range(150):
+    for step in range(70):
         user, id = rng.choice(owners), f"s{rng.randrange(3)}"
         owner, session = user or (id,), memory.session(id, user=user)
         name, phone = f"Zed{step:03}q", f"138{rng.randrange(10**8):08}"

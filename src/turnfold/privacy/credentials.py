@@ -1,6 +1,7 @@
 """Finds passwords and keys. They are not masked but struck out, since nothing may bring them back."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from turnfold.privacy.cues import any_word
@@ -44,9 +45,8 @@ def secret_words(text: str, question: str = "") -> list[str]:
         return [word for word in words if len(words) == 1 or _UNLIKE_A_WORD.search(word)]
     if (struck := strike_secrets(text)) == text:
         return []
-    kept = set(_WORD.findall(struck))
-    gone = [word for word in _WORD.findall(text) if word not in kept or text.count(word) > struck.count(word)]
-    return [word for word in dict.fromkeys(gone) if len(gone) == 1 or _UNLIKE_A_WORD.search(word)][:_MOST_WORDS]
+    gone = Counter(_WORD.findall(text)) - Counter(_WORD.findall(struck))
+    return [word for word in gone if len(gone) == 1 or _UNLIKE_A_WORD.search(word)][:_MOST_WORDS]
 
 
 def strike_secrets(text: str, known: Collection[str] = ()) -> str:

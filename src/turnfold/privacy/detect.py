@@ -48,8 +48,8 @@ _DECIMAL_BEFORE = re.compile(r"(?:\d\d|[02-9])\.\Z")
 """After "1." comes the first item of a list, or an American number."""
 _DECIMAL_GOES_ON = re.compile(r"\.\d")
 _MOST_GROUPS = 7
-_LONGEST_RUN = 40
-"""A longer row of numbers is data: only groups that are a value by themselves count."""
+_MAY_OPEN_A_VALUE = re.compile(r"1[3-9]\d|[(0]|\d{3}[.-]|[2-6]\d{3}|\d{6}")
+"""It spares the work of trying every stretch of a table's rows."""
 
 
 class Finding(NamedTuple):
@@ -126,28 +126,22 @@ def _accounts(text: str) -> Iterator[Finding]:
 
 def _numbers(text: str, groups: list[tuple[int, int]], known: Collection[str]) -> Iterator[Finding]:
     """The values in one run of groups. Known ones come first, so that no neighbour can swallow a restored value."""
-    widest = _MOST_GROUPS if len(groups) <= _LONGEST_RUN else 1
-    cue = cue_for(text, groups[0][0], groups[-1][1])
-
-    def recognised(start: int, end: int) -> Finding | None:
-        digits = bare(text[start:end])
-        return (
-            Finding(start, end, "phone", digits) if digits in known and _stands_alone(text, start, end, cue) else None
-        )
-
-    def detected(start: int, end: int) -> Finding | None:
-        return _number(text, start, end, cue, is_whole=(start, end) == (groups[0][0], groups[-1][1]))
-
+    whole, cue = (groups[0][0], groups[-1][1]), cue_for(text, groups[0][0], groups[-1][1])
+    digits = [text[start:end].strip("()").upper() for start, end in groups]
     taken: set[int] = set()
-    for read in (recognised, detected) if known else (detected,):
+    for seeks_known in (True, False) if known else (False,):
         for first, (start, _) in enumerate(groups):
-            for last in range(min(first + widest, len(groups)), first, -1):
-                end = groups[last - 1][1]
-                if (
-                    end - start >= FEWEST_DIGITS
-                    and taken.isdisjoint(range(first, last))
-                    and (found := read(start, end))
-                ):
+            if not seeks_known and first and not _MAY_OPEN_A_VALUE.match(text, start):
+                continue
+            for last in range(min(first + _MOST_GROUPS, len(groups)), first, -1):
+                end, normal = groups[last - 1][1], "".join(digits[first:last])
+                if seeks_known:
+                    is_known = normal in known and _stands_alone(text, start, end, cue)
+                    found = Finding(start, end, "phone", normal) if is_known else None
+                else:
+                    is_possible = FEWEST_DIGITS <= len(normal) <= MOST_DIGITS
+                    found = _number(text, start, end, cue, is_whole=(start, end) == whole) if is_possible else None
+                if found and taken.isdisjoint(range(first, last)):
                     taken.update(range(first, last))
                     yield found
 
@@ -163,9 +157,6 @@ def _stands_alone(text: str, start: int, end: int, cue: Cue) -> bool:
 
 def _number(text: str, start: int, end: int, cue: Cue, *, is_whole: bool) -> Finding | None:
     spelled = text[start:end]
-    digits = bare(spelled)
-    if not FEWEST_DIGITS <= len(digits) <= MOST_DIGITS:
-        return None
     # The country's code stays outside the mask, so that a number has one handle with or without it.
     prefix = _DIALLING_PREFIX.match(spelled) if cue != "other" else None
     if skip := len(prefix[0]) if prefix else country_code_length(spelled) if text[start - 1 : start] == "+" else 0:
@@ -173,7 +164,7 @@ def _number(text: str, start: int, end: int, cue: Cue, *, is_whole: bool) -> Fin
         national = spelled[code.end() :] if code else spelled
         found = Finding(end - len(national), end, "phone", bare(national))
     elif kind := by_shape(spelled, cue) or (by_context(spelled, cue) if is_whole else None):
-        found = Finding(start, end, kind, digits)
+        found = Finding(start, end, kind, bare(spelled))
     else:
         return None
     return found if _stands_alone(text, start, end, cue) and not _GLUED_AFTER.match(text, end, end + 12) else None

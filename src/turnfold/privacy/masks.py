@@ -6,7 +6,8 @@ import os
 import re
 import secrets
 from base64 import b32encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from typing import Any
 
 from turnfold.errors import InputError
@@ -60,11 +61,16 @@ class Masker:
         """The text with masks for its values. Valid JSON stays valid: a bare number becomes a string."""
         if not (findings := find(text, self._masks)):
             return text
-        quotes = legible(text) if _is_json(text) else None
-        pieces, at, inside_string = [], 0, False
+        count = len(self.values)
         for start, end, _, normal in findings:
             if normal not in self._masks:
                 self.learn({f"{_hint(normal)}#{handle_of(normal, self.key)}": text[start:end]})
+        if len(self.values) > count:
+            # A number may be introduced at one place in the text and stand bare at another.
+            findings = [finding for finding in find(text, self._masks) if finding.normal in self._masks]
+        quotes = legible(text) if _is_json(text) else None
+        pieces, at, inside_string = [], 0, False
+        for start, end, _, normal in findings:
             lead, mask = text[at:start], self._masks[normal]
             if quotes is not None:
                 inside_string ^= quotes.count('"', at, start) % 2 == 1
@@ -83,12 +89,14 @@ class Masker:
         wire = detect([raw]) or wire or CHAT
         wire.role(raw)
         edits = {part.text: self.mask(part.text) for part in wire.parts(raw) if part.holder is not None}
-        if all(text == edited for text, edited in edits.items()):
-            return raw
         try:
-            return wire.rewrite(raw, lambda _, text: edits[text])
+            masked = raw if all(a == b for a, b in edits.items()) else wire.rewrite(raw, lambda _, text: edits[text])
         except json.JSONDecodeError:
             raise InputError("a result or an argument is a bare number; give it as text") from None
+        if any(self.mask(block["text"]) != block["text"] for block in _cited_blocks(masked)):
+            for block in _cited_blocks(masked := deepcopy(masked)):
+                block["text"] = self.mask(block["text"])
+        return masked
 
     def mask_system(self, system: Any) -> Any:
         """A prompt that is kept outside the list: a string or a list of text blocks."""
@@ -113,10 +121,6 @@ class Masker:
     def stream(self) -> "StreamRestorer":
         """For one run of text or of arguments that arrives in chunks."""
         return StreamRestorer(self)
-
-    def values_in(self, text: str) -> dict[str, str]:
-        """The masks in a text that it can restore, with their values."""
-        return {mask: self.values[mask] for mask in masks_in(text) if mask in self.values}
 
     def _restored(self, found: re.Match[str]) -> str:
         for mask in _readings(found[0]):
@@ -151,6 +155,17 @@ class StreamRestorer:
 def masks_in(text: str) -> list[str]:
     """Everything in a text that may be a mask."""
     return [mask for found in MASK.findall(text) for mask in _readings(found)] if "***" in text else []
+
+
+def _cited_blocks(holder: Raw, *, is_inside: bool = False) -> Iterator[Raw]:
+    """The text inside search results and documents, which a format treats as a whole that may not be cut."""
+    source = holder.get("source")
+    content = (source if isinstance(source, dict) else holder).get("content")
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict):
+            if is_inside and isinstance(block.get("text"), str):
+                yield block
+            yield from _cited_blocks(block, is_inside=block.get("type") in ("search_result", "document"))
 
 
 def _readings(found: str) -> Iterable[str]:

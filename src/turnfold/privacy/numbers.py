@@ -58,7 +58,7 @@ def by_shape(spelled: str, cue: Cue) -> Kind | None:
     if _CHINESE_MOBILE.fullmatch(spelled) or _CHINESE_LANDLINE.fullmatch(spelled) or _AMERICAN_PHONE.fullmatch(spelled):
         return "phone"
     if _CARD_LAYOUT.fullmatch(spelled) and _ISSUED_CARD.fullmatch(digits):
-        # People mistype a digit, and nothing but a card is written in fours.
+        # People mistype a digit, and little but a card is written in fours.
         return (
             "card"
             if luhn.is_valid(digits) or not spelled.isdigit() or (len(digits) == MOST_DIGITS and digits[:2] == "62")

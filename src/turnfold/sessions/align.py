@@ -46,11 +46,8 @@ def stands_for(node: Node, raw: Raw) -> bool:
     if any(node.raw.get(name) != raw.get(name) for name in ("role", "type")):
         return False
     kept, given = node.raw.get("content"), raw.get("content")
-    if (
-        raw.get("role") not in ("user", "system", "developer")
-        or not isinstance(kept, str)
-        or not isinstance(given, str)
-    ):
+    # JSON is written anew when a part of it is erased, so it cannot be compared as text.
+    if not isinstance(kept, str) or not isinstance(given, str) or given.lstrip().startswith(("{", "[")):
         return True
     first, *rest = kept.split(ERASED)
     at = len(first) if given.startswith(first) else -1

@@ -1,6 +1,7 @@
 """The records of one call. They take effect in the process at once, and are rolled back unless they are committed."""
 
 import time
+from collections import Counter
 from typing import Any
 
 from turnfold.errors import InputError
@@ -11,7 +12,7 @@ from turnfold.messages import Raw
 from turnfold.pipeline.stateless import leading_system_messages
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import secret_words
-from turnfold.privacy.masks import Masker
+from turnfold.privacy.masks import Masker, masks_in
 from turnfold.sessions.align import align, stands_for
 from turnfold.sessions.documents import documents_of
 from turnfold.sessions.entries import Entry, Node, digest_of, encode, storable
@@ -59,9 +60,9 @@ class Draft:
             self.write({"kind": "tip", "record": tip.number})
         return offset
 
-    def keep_values(self, masked: Any) -> None:
+    def keep_values(self, masked: Any, given: Any) -> None:
         """Store the values of something that was masked but is not in the log."""
-        values = self.live.masker.values_in(encode(masked))
+        values = _values_behind(encode(masked), encode(given), self.live.masker)
         if new := {mask: value for mask, value in values.items() if mask not in self.transcript.values}:
             self.write({"kind": "values", "values": new})
 
@@ -131,7 +132,8 @@ def pin_entry(text: str, masker: Masker) -> Entry:
 
 def _values_behind(masked: str, given: str, masker: Masker) -> dict[str, str]:
     """A mask that arrived as a mask belongs to the session that holds its value, and goes when that is erased."""
-    return {mask: value for mask, value in masker.values_in(masked).items() if masked.count(mask) > given.count(mask)}
+    made = Counter(masks_in(masked)) - Counter(masks_in(given))
+    return {mask: masker.values[mask] for mask in made if mask in masker.values}
 
 
 def _text_of(raw: Raw) -> str:

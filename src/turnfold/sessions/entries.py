@@ -62,7 +62,8 @@ def digest_of(raw: Raw) -> bytes:
 
 def _essence(value: Any) -> Any:
     if isinstance(value, dict):
-        kept = {str(key): _essence(inner) for key, inner in value.items() if key not in _INCIDENTAL}
+        # A call's input is the caller's own data, in which nothing is incidental.
+        kept = {str(k): v if k == "input" else _essence(v) for k, v in value.items() if k not in _INCIDENTAL}
         return {key: inner for key, inner in kept.items() if inner not in (None, "", [])}
     if not isinstance(value, list):
         return value

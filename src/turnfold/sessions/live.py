@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from turnfold.errors import InputError, StoreError
+from turnfold.formats.base import Format
 from turnfold.policy import Policy
 from turnfold.privacy.masks import PROCESS_KEY, Masker, masks_in, scoped_key
 from turnfold.sessions import checkpoint
@@ -56,6 +57,7 @@ class Live:
         self.masker = Masker(key_for(secret, self.key))
         self.inheritance: Inheritance | None = None
         self._checkpointed = 0
+        self._checkpointed_format: Format | None = None
         self._looked_up: set[str] = set()
 
     @property
@@ -75,6 +77,7 @@ class Live:
                     reading.checkpoint.data, self._signing_key(reading.position), self.policy
                 ):
                     self.transcript, self._checkpointed = baseline, baseline.length
+                    self._checkpointed_format = baseline.thread.conversation().codec.wire
                 else:
                     reading = self.store.read_log(self.key)
         self.position = None
@@ -94,9 +97,12 @@ class Live:
     def checkpoint_if_due(self) -> None:
         length = self.transcript.length
         interval = _CHECKPOINT_RECORDS if length < _SHORT_LOG else max(_SHORT_LOG, length // _LONG_LOG_CHECKPOINTS)
-        if self.position and length - self._checkpointed >= interval:
-            self._checkpointed = length
-            self.transcript.thread.conversation().settle()
+        conversation = self.transcript.thread.conversation()
+        # A change of format makes the whole analysis anew.
+        done = self._checkpointed if conversation.codec.wire is self._checkpointed_format else 0
+        if self.position and length - done >= interval:
+            self._checkpointed, self._checkpointed_format = length, conversation.codec.wire
+            conversation.settle()
             data = checkpoint.dumps(self.transcript, self._signing_key(self.position))
             self.store.save_checkpoint(self.key, self.position.epoch, Derived(length, data))
 

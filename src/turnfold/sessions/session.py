@@ -80,7 +80,7 @@ class Session:
                 live.inheritance = None
                 inheritance, threads = inherited(pool, live), live.transcript.threads.values()
                 own = [fact for thread in threads for fact in state.facts_of(live.key, thread)]
-                facts = [*inheritance.facts, *(state.overruled(fact, inheritance) for fact in own)]
+                facts = [*inheritance.facts, *state.overruled(own, inheritance)]
             else:
                 facts = state.facts_of(live.key, live.transcript.thread, as_of)
         return facts if replaced else state.current(facts)

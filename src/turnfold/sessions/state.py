@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
@@ -59,10 +59,14 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
     ]
 
 
-def overruled(fact: SessionFact, inheritance: Inheritance) -> SessionFact:
+def overruled(facts: Sequence[SessionFact], inheritance: Inheritance) -> Iterator[SessionFact]:
     """A fact that another session has corrected counts as replaced in its own turn."""
-    is_gone = fact.replaced_at is None and (fact.session, fact.record, fact.value) in inheritance.gone
-    return replace(fact, replaced_at=fact.turn) if is_gone else fact
+    gone = defaultdict(list)
+    for session, record, value in inheritance.gone:
+        gone[session, record].append(value)
+    for fact in facts:
+        is_gone = any(fact.value in value for value in gone.get((fact.session, fact.record), ()))
+        yield replace(fact, replaced_at=fact.turn) if is_gone and fact.replaced_at is None else fact
 
 
 def current(facts: Sequence[SessionFact]) -> list[SessionFact]:

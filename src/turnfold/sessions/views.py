@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from turnfold.formats import ANTHROPIC, CHAT, format_named
+from turnfold.formats import ANTHROPIC, CHAT, detect, format_named
 from turnfold.formats.decode import plain, to_raw
 from turnfold.messages import Message, Raw
 from turnfold.pipeline.conversation import Conversation, Frame
@@ -58,13 +58,14 @@ def make_view(pool: Pool, draft: Draft, request: Request, history: list[Any] | N
         if history is None or at < 0 or node.is_erased or history[at] == node.raw:
             return _unstamped(shown(node, live.policy))
         raw = to_raw(history[at], at)
-        return _unstamped(live.masker.mask_message(raw, codec.wire) if live.policy.mask else raw)
+        return _unstamped(raw if shown(node, live.policy) is node.raw else _masked_like(node, raw, live.masker))
 
     system = request.system
     if system and live.policy.mask:
         codec.overhead(system, None)
-        system = live.masker.mask_system(plain(system))
-        draft.keep_values(system)
+        system = live.masker.mask_system(given := plain(system))
+        if system != given:
+            draft.keep_values(system, given)
     prompts = [as_sent(node, at) for at, node in enumerate(head)]
     decoded = [codec.decode(raw, at) for at, raw in enumerate(prompts)]
     frame = Frame.of(codec, request.budget, decoded, system, request.tools)
@@ -134,6 +135,15 @@ def _window(
         call = Call(log.messages[-1].turn, frame.fixed + log.tokens, frame.fixed + window.shown.tokens, is_fold)
         draft.rendered = draft.rendered.with_sent(sent, call)
     return window, around
+
+
+def _masked_like(node: Node, raw: Raw, masker: Masker) -> Raw:
+    """Another spelling of a stored message, with the very masks that it was counted and first sent with."""
+    wire = detect([node.raw]) or CHAT
+    stored = {old.text: new.text for old, new in zip(wire.parts(node.raw), wire.parts(node.masked), strict=False)}
+    if any(part.kind == "fixed" and stored.get(part.text) != part.text for part in wire.parts(raw)):
+        return masker.mask_message(raw)
+    return (detect([raw]) or wire).rewrite(raw, lambda _, text: stored.get(text) or masker.mask(text))
 
 
 def _covers(sent: Sent, thread: Thread) -> bool:

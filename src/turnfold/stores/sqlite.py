@@ -1,6 +1,7 @@
 """The store on SQLite: one file, or the process's own memory."""
 
 import json
+import logging
 import os
 import secrets
 import sqlite3
@@ -11,6 +12,7 @@ from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
 from typing import Literal
+from weakref import WeakSet
 
 from turnfold.errors import StoreError
 from turnfold.stores.base import MAX_DOCUMENTS_A_RECORD, Change, Derived, Hit, Key, Listing, Position, Reading, Store
@@ -19,20 +21,24 @@ from turnfold.stores.sqlite_file import WAIT_SECONDS, connect
 _SPAN = 1 << 36
 """Each session owns this many row ids of `records` and `documents`, so that its rows lie together."""
 _UNSCRUBBED = "unscrubbed"
-_inherited: list[sqlite3.Connection] = []
-"""A forked child may neither use nor close its parent's connections."""
+_log = logging.getLogger("turnfold")
 
 
 class SQLiteStore(Store):
     def __init__(self, path: str | os.PathLike[str] | None) -> None:
         self._path = Path(path).expanduser().resolve() if path else None
         self._name = str(path or "the store in memory")
-        self._lock, self._process = Lock(), os.getpid()
+        self._lock = Lock()
         self._db: sqlite3.Connection | None = None
         self._closed = False
+        _stores.add(self)
         with self._using() as db:
-            if db.execute("SELECT 1 FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchone():
-                self._remove_traces(db)
+            is_unscrubbed = db.execute("SELECT 1 FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchone()
+        if is_unscrubbed:
+            try:
+                self._remove_traces()
+            except StoreError as error:
+                _log.warning("an erasure that was cut short is still unfinished: %s", error)
 
     def secret(self) -> bytes:
         with self._using() as db:
@@ -144,8 +150,7 @@ class SQLiteStore(Store):
                 db.execute("UPDATE sessions SET epoch = ?, revision = 0 WHERE user = ?", [_new_epoch(), user])
             db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [[mark] for mark in marks])
             db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, _new_epoch()])
-        with self._using() as db:
-            self._remove_traces(db)
+        self._remove_traces()
 
     def was_erased(self, mark: str) -> bool:
         with self._using() as db:
@@ -153,7 +158,7 @@ class SQLiteStore(Store):
 
     def close(self) -> None:
         with self._lock:
-            if self._db and self._process == os.getpid():
+            if self._db:
                 self._db.close()
             self._closed = True
 
@@ -163,25 +168,23 @@ class SQLiteStore(Store):
             if number and position.epoch == epoch:
                 _put(db, number, kind, derived)
 
-    def _remove_traces(self, db: sqlite3.Connection) -> None:
+    def _remove_traces(self) -> None:
         """Deleted rows linger in the search index, in the gaps of pages and in the write-ahead log."""
-        pending = db.execute("SELECT name, value FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchall()
-        db.execute("INSERT INTO documents (documents) VALUES ('optimize')")
-        db.execute("VACUUM")
-        deadline = time.monotonic() + WAIT_SECONDS
-        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            if time.monotonic() > deadline:
-                raise StoreError(f"{self._name}: another program is reading it, so erased text remains; erase again")
-            time.sleep(0.01)
-        db.executemany("DELETE FROM settings WHERE name = ? AND value = ?", pending)
+        with self._using() as db:
+            pending = db.execute("SELECT name, value FROM settings WHERE name = ?", [_UNSCRUBBED]).fetchall()
+            db.execute("INSERT INTO documents (documents) VALUES ('optimize')")
+            db.execute("VACUUM")
+            deadline = time.monotonic() + WAIT_SECONDS
+            while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise StoreError(
+                        f"{self._name}: another program is reading it, so erased text remains; erase again"
+                    )
+                time.sleep(0.01)
+            db.executemany("DELETE FROM settings WHERE name = ? AND value = ?", pending)
 
     @contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:
-        if self._process != os.getpid():
-            self._lock, self._process = Lock(), os.getpid()
-            if self._db and self._path:
-                _inherited.append(self._db)
-                self._db = None
         with self._lock:
             if self._closed:
                 raise StoreError(f"{self._name}: it has been closed")
@@ -203,6 +206,32 @@ class SQLiteStore(Store):
                 db.execute(f"PRAGMA synchronous = {'FULL' if waits_for_disk else 'NORMAL'}")
             db.execute(f"BEGIN {mode}")
             yield db
+
+
+_stores: WeakSet[SQLiteStore] = WeakSet()
+_held_for_fork: list[SQLiteStore] = []
+_forking = Lock()
+
+
+def _before_fork() -> None:
+    """A child that inherits an open file believes that it holds its parent's locks. Each side reopens it instead."""
+    _forking.acquire()
+    for store in list(_stores):
+        store._lock.acquire()
+        _held_for_fork.append(store)
+        if store._db and store._path:
+            store._db.close()
+            store._db = None
+
+
+def _after_fork() -> None:
+    while _held_for_fork:
+        _held_for_fork.pop()._lock.release()
+    _forking.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)
 
 
 def _new_epoch() -> str:
