@@ -26,6 +26,12 @@ class TalkWords:
     money: str
     number: str
     rule_cue: str
+    plain_rule: str
+    """Wordings that make a clause a rule, whatever the tagger thinks."""
+    promise: str
+    failure: str
+    copula: str
+    owners: str
     change_cue: str
     addition_cue: str
     about_self: str

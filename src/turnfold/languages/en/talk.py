@@ -45,6 +45,17 @@ WORDS = TalkWords(
         r"|only|avoid|under no|not allowed|no longer|make sure|every time|whenever|exceed|allergic|can'?t|cannot|limit"
         r"|maximum|max|stop|without|has to|have to|needs to|nothing|no)\b"
     ),
+    plain_rule=(
+        r"^\W*(?:(?:and|but|also|please|pls|just|oh|important|remember|note|rule|you(?: should| must| may)?)\W+){0,3}"
+        r"(?:never|always|do not|don'?t|avoid)\b(?!\W*$)"
+        r"(?! (?:mind|worry|know|think|care|bother|remember|see|get it|have|need|want|like|been|heard|a|happy|\w+ed)\b)"
+        r"|\b(?:from now on|going forward|under no circumstances|must not|mustn't|must never|must always|not allowed"
+        r"|(?:not|can't|cannot) exceed|no more than|hard limit)\b"
+    ),
+    promise=r"\b(?:will|shall|going to|about to)\b|'ll\b",
+    failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
+    copula="is are was = :",
+    owners="my our your his her their",
     change_cue=(
         r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam)\w{0,4}\b"
         r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|sorry|wrong|mistake|typo|rather|now|new|no|not|wait)\b"

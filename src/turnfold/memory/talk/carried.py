@@ -7,7 +7,7 @@ from turnfold.languages import LABELS
 from turnfold.memory.talk.items import Ledger, Topic
 from turnfold.messages import Message
 from turnfold.policy import Policy
-from turnfold.recognize.clauses import read_whole
+from turnfold.recognize.reading import read_whole
 from turnfold.recognize.words import split
 from turnfold.text.blocks import split_heading
 

@@ -26,8 +26,23 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
         if not (olds := candidates(ledger, at, said)):
             continue
         scores = odds("linker", describe_pairs(ledger, new, olds, said))
-        if scores.max() / (1 + scores.sum()) > _SURE:
+        if restated := next((old for old in olds if _restates(ledger, new, old)), None):
+            replace(ledger, restated, at)
+        elif scores.max() / (1 + scores.sum()) > _SURE:
             replace(ledger, olds[int(scores.argmax())], at)
+
+
+def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
+    """The user says twice what one and the same thing is: "my X is A", then "my X is B"."""
+    one, other = ledger.items[new.item], ledger.items[old.item]
+    if not one.clause.terms or one.clause.terms != other.clause.terms or new.span.type != old.span.type:
+        return False
+    for item, value in ((one, new), (other, old)):
+        before = [word.strip().lower() for word in item.clause.words[max(value.span.start - 2, 1) : value.span.start]]
+        if not item.by_user or len(item.values) > 1 or item.clause.is_qualified or lexicon.COPULAS.isdisjoint(before):
+            return False
+    owners = [lexicon.OWNERS.intersection(word.strip().lower() for word in item.clause.words) for item in (one, other)]
+    return owners[0] == owners[1] and not lexicon.ADDITION_CUE.search(one.clause.sentence)
 
 
 def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
@@ -38,7 +53,7 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         return []
     about, matters = ledger.terms_of(item), item.clause.matters
     signals_change = matters * item.clause.fixes > (0.03 if item.by_user else 0.25)
-    restates = matters > 0.5 and (new.key or (about and item.kind != "want" if item.by_user else item.kind == "offer"))
+    restates = matters > 0.3 and (new.key or (about and item.kind != "want" if item.by_user else item.kind == "offer"))
     if not signals_change and not restates:
         return []
     if signals_change:
@@ -67,6 +82,9 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
             continue
         # What the assistant finds or proposes does not change what the user asked for.
         if ledger.items[old.item].by_user and not (item.by_user or item.kind in ("fix", "done")):
+            continue
+        # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
+        if ledger.items[old.item].kind == "rule" and old.span.type not in MEASURES and item.clause.fixes < _SURE:
             continue
         # The user's own mention says most about what a value is for.
         if old.span.normal not in olds or ledger.items[old.item].by_user:
@@ -171,7 +189,7 @@ def replace(ledger: Ledger, old: Value, by: int) -> None:
         echo = ledger.values[place]
         if echo.replaced_by is None and (echo is old or _is_echo(ledger, echo, old, item)):
             ledger.journal.set(echo, "replaced_by", by)
-    new.key = new.key or old.key
+    new.key = old.key if old.key and (not new.key or old.key in item.clause.text) else new.key
     new.replaces = old.item
     item.personal |= source.personal and item.by_user
     if item.kind != "want" and source.kind != "rule":

@@ -26,7 +26,7 @@ def facts(ledger: Ledger) -> Iterator[Fact]:
     yield from rules(ledger, ledger.rules)
     current: dict[str, Value] = {}
     for item in ledger.items:
-        if item.clause.matters < _SURE:
+        if item.clause.matters < _SURE or ledger.is_heartbeat(item):
             continue
         labels = LABELS[language_of([item.message.text])]
         text = wording(ledger, item, TERSE)
@@ -52,7 +52,7 @@ def facts(ledger: Ledger) -> Iterator[Fact]:
 
 def rules(ledger: Ledger, places: Sequence[int]) -> Iterator[Fact]:
     """`value` is the rule's clauses; `text` their whole sentence, where nothing else stands in it."""
-    items = [ledger.items[at] for at in places]
+    items = [ledger.items[at] for at in places if not ledger.is_heartbeat(ledger.items[at])]
     for _, group in groupby(
         items, key=lambda item: (item.message.index, item.clause.sentence, _ended_by(ledger, item))
     ):

@@ -10,7 +10,8 @@ from turnfold.memory.talk.carried import take_carried
 from turnfold.memory.talk.items import Item, Ledger
 from turnfold.messages import Message
 from turnfold.policy import Policy, Rule
-from turnfold.recognize.clauses import Clause, read
+from turnfold.recognize.clause import Clause
+from turnfold.recognize.reading import read
 from turnfold.recognize.speech import own_words
 from turnfold.recognize.words import Utterance, Word, split
 
@@ -27,6 +28,7 @@ _CHUNK = 256
 """Messages read at a time, which bounds the memory that a cold start takes."""
 _LASTING = 0.7
 _SHORT_REPLY = 12
+_RECENT_VALUES = 16
 
 
 class Intake:
@@ -81,6 +83,10 @@ class Intake:
             return
         before = self._items_before(message, by_user)
         ledger.journal.file(ledger.messages_by_text, (mark := _fingerprint(message)), message.index)
+        recent = (value.span for value in ledger.values[-_RECENT_VALUES:])
+        known = {span.text: span for span in recent if span.sure > 0.6 and len(span.text.encode()) > 3}
+        for clause in clauses:
+            clause.find_again(known.values())
         said = [ledger.add(message, by_user, clause) for clause in clauses]
         if label and (want := next((item for item in said if item.kind == "want"), None)):
             want.label = label
@@ -119,7 +125,7 @@ def _fingerprint(message: Message) -> str:
     text = message.text
     if len(text) < _SHORT_REPLY:
         return ""
-    return str(crc32(re.sub(r"\d[\d:.T-]{4,}", "", text[:500]).encode()))
+    return str(crc32(re.sub(r"\d{4}-\d\d-\d\d[T ][\d:.]+|\d\d:\d\d:\d\d", "", text[:500]).encode()))
 
 
 def _words(message: Message) -> list[Word]:

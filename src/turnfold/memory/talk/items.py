@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from turnfold.messages import Message
-from turnfold.recognize.clauses import Clause, Span
+from turnfold.recognize import lexicon
+from turnfold.recognize.clause import Clause, Span
 from turnfold.recognize.tagger import Kind
+
+_HEARTBEAT_REPEATS = 4
 
 
 @dataclass(slots=True)
@@ -116,6 +119,11 @@ class Ledger:
         if item.question is None:
             return item.clause.terms
         return item.clause.terms | self.items[item.question].clause.terms
+
+    def is_heartbeat(self, item: Item) -> bool:
+        """Its message keeps coming, word for word. A rule that the user insists on is no heartbeat."""
+        repeats = len(self.messages_by_text[item.fingerprint]) if item.fingerprint else 0
+        return repeats >= _HEARTBEAT_REPEATS and not (item.by_user and lexicon.PLAIN_RULE.search(item.clause.text))
 
     def latest(self, value: Value) -> Value:
         while value.replaced_by is not None:

@@ -24,7 +24,6 @@ _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
 _SPARE = 0.12
 _SAID_ELSEWHERE = 0.45
-_HEARTBEAT_REPEATS = 4
 _FORGOTTEN = 0.85
 _IN_PLAY = 1.3
 _PERSONAL = 1.1
@@ -86,8 +85,7 @@ def is_stale(ledger: Ledger, item: Item) -> bool:
     values = ledger.values_of(item)
     if values and item.kind != "want" and all(value.replaced_by is not None for value in values):
         return True
-    mark = item.fingerprint
-    return bool(mark) and len(ledger.messages_by_text[mark]) >= _HEARTBEAT_REPEATS and not (item.by_user and values)
+    return ledger.is_heartbeat(item)
 
 
 def chances(ledger: Ledger, items: Sequence[Item]) -> dict[tuple[int, int | None], float]:

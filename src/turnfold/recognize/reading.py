@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from math import sqrt
 
 import numpy as np
 
 from turnfold.policy import Policy
-from turnfold.recognize import lexicon
-from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Kind, tag
+from turnfold.recognize.clause import Clause, Span, vectors_of
+from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of
+from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, MORE_VALUE, SKIP, VALUE, Kind, tag
 from turnfold.recognize.values import normal, typed
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
 from turnfold.text.arrays import Floats
@@ -19,70 +18,10 @@ _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""
 _WORTH_A_LOOK = {True: 0.03, False: 0.15}
 """For a user's clause and for the assistant's. What users say is short, and costly to lose."""
-_MATTERS, _NEEDED, _RULE, _FIX, _DROP, _WANT = map(
-    CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
-)
 _FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_COLUMNS], np.float32)
 _FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
-_CERTAIN = [float(name in ("matters", "needed")) for name in CLAUSE_COLUMNS]
-_SURE_RULE, _CUED_RULE = 0.5, 0.3
 _LONGEST_SENTENCE = 70
-_ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
 _BRACKETS = {"(": ")", "（": "）", "《": "》"}
-
-
-@dataclass(slots=True)
-class Span:
-    """A value, as a range of its clause's words."""
-
-    start: int
-    end: int
-    text: str
-    normal: str
-    type: str
-    unit: str = ""
-    attribute: str = ""
-    vectors: tuple[int, ...] = ()
-    sure: float = 1.0
-
-
-@dataclass(slots=True)
-class Clause:
-    words: tuple[str, ...]
-    roles: bytes
-    kind: Kind
-    matters: float
-    needed: float
-    """The chance that it will still be needed at the end."""
-    fixes: float
-    """The chance that it corrects something."""
-    binds: float
-    """The chance that it is a standing rule."""
-    spans: list[Span]
-    terms: frozenset[str]
-    """What it is about, apart from its values."""
-    value_terms: frozenset[str]
-    vectors: tuple[int, ...]
-    sentence: str
-    """The whole sentence around a user's clause."""
-    stop: str
-    """The punctuation after it."""
-    follows: bool
-    """Nothing was skipped between it and the clause before."""
-
-    @property
-    def text(self) -> str:
-        return "".join(self.words).strip()
-
-    @property
-    def is_qualified(self) -> bool:
-        """A negation, limit or condition stands outside its values."""
-        outside = (word for word, role in zip(self.words, self.roles, strict=True) if role < VALUE)
-        return any(lexicon.qualifies(word.strip().lower()) for word in outside)
-
-    @property
-    def attributes(self) -> list[str]:
-        return ["".join(self.words[run.start() : run.end()]).strip() for run in _ATTRIBUTE_RUN.finditer(self.roles)]
 
 
 def read(utterances: Sequence[Utterance], policy: Policy) -> list[list[Clause]]:
@@ -102,7 +41,9 @@ def read_whole(words: Sequence[Word], by_user: bool, policy: Policy) -> Clause:
     utterance = Utterance(words, by_user, ())
     roles, valued = _likeliest(tag(batch([utterance])).roles[GAP:-GAP])
     reader = _Reader(utterance, bytearray(roles), valued, policy)
-    return reader.clause_at(0, len(words), "fact", _CERTAIN, "".join(reader.texts), follows=False)
+    clause = reader.clause_at(0, len(words), "fact", 1.0)
+    clause.needed, clause.sentence = 1.0, clause.text
+    return clause
 
 
 def _likeliest(roles: Floats) -> tuple[bytes, list[float]]:
@@ -140,7 +81,7 @@ class _Reader:
         self.own_types = self._own_types() if policy.types else {}
 
     def clauses(self, bounds: list[int], chances: list[list[float]]) -> list[Clause]:
-        matters = [row[_MATTERS] for row in chances]
+        matters = [row[MATTERS] for row in chances]
         found: list[Clause] = []
         last_end, opened = -1, None
         for at, (start, end) in enumerate(pairwise(bounds)):
@@ -160,29 +101,22 @@ class _Reader:
         return self.roles[end] == MORE_VALUE == self.roles[end - 1] and self.words[end - 1].key != "\n"
 
     def _clause(self, start: int, end: int, chances: list[float], *, follows: bool) -> Clause | None:
-        matters = chances[_MATTERS]
+        by_user, text = self.by_user, "".join(self.texts[start:end])
+        sentence = self._sentence(start, end) if by_user else ""
+        rule_chance = binds(text, sentence, chances, self.policy) if by_user else 0.0
+        matters = max(chances[MATTERS], rule_chance)
         if any(word.strict for word in self.words[start:end]):
-            matters = max(matters, 0.7 if self.by_user else 0.4)
+            matters = max(matters, 0.7 if by_user else 0.4)
         if self.own_types and any(start <= at < end for at in self.own_types):
             matters = 1.0
-        if matters < _WORTH_A_LOOK[self.by_user] and not (self.by_user and self.policy.rule_patterns):
+        if matters < _WORTH_A_LOOK[by_user]:
             return None
-        sentence = self._sentence(start, end) if self.by_user else ""
-        kind = KINDS[max(range(len(KINDS)), key=chances.__getitem__)]
-        if self.by_user and self._is_rule(start, end, sentence, matters, chances):
-            kind, matters = "rule", max(matters, 0.5)
-        elif matters < _WORTH_A_LOOK[self.by_user]:
-            return None
-        elif kind == "rule":
-            kind = "fact"
-        elif kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.45:
-            kind = "want"
-        chances[_MATTERS] = matters
-        return self.clause_at(start, end, kind, chances, sentence, follows=follows)
+        clause = self.clause_at(start, end, kind_of(text, chances, rule_chance), matters)
+        clause.needed, clause.fixes, clause.binds = chances[NEEDED], chances[FIX], rule_chance
+        clause.sentence, clause.follows = sentence, follows
+        return clause
 
-    def clause_at(
-        self, start: int, end: int, kind: Kind, chances: list[float], sentence: str, *, follows: bool
-    ) -> Clause:
+    def clause_at(self, start: int, end: int, kind: Kind, matters: float) -> Clause:
         words, last = self.words, end
         while end - start > 1 and words[end - 1].ends_clause:
             end -= 1
@@ -191,40 +125,10 @@ class _Reader:
                 self.roles[at] = max(self.roles[at], VALUE)
         spans = self._spans(start, end)
         texts, roles = tuple(self.texts[start:end]), bytes(self.roles[start:end])
-        about = [word for word, role in zip(words[start:end], roles, strict=True) if word.term and role < VALUE]
-        named = (word.term for word, role in zip(words[start:end], roles, strict=True) if word.term and role >= VALUE)
-        terms, value_terms = frozenset(word.term for word in about), frozenset(named)
-        binds = chances[_MATTERS] * chances[_RULE]
-        if self.by_user and lexicon.RULE_CUE.search("".join(texts)):
-            binds = sqrt(binds)
         stop = "".join(self.texts[end:last]) + (" " if last < len(words) and self.texts[last][0] == " " else "")
-        vectors, matters, needed, fixes = _vectors(about), chances[_MATTERS], chances[_NEEDED], chances[_FIX]
-        return Clause(
-            texts,
-            roles,
-            kind,
-            matters,
-            needed,
-            fixes,
-            binds,
-            spans,
-            terms,
-            value_terms,
-            vectors,
-            sentence,
-            stop,
-            follows,
-        )
-
-    def _is_rule(self, start: int, end: int, sentence: str, matters: float, chances: list[float]) -> bool:
-        if not self.policy.uses("standing_rules"):
-            return False
-        if any(re.search(pattern, sentence) for pattern in self.policy.rule_patterns):
-            return True
-        chance = matters * chances[_RULE]
-        if chance < _CUED_RULE or max(chances[_DROP], chances[_FIX]) > max(chances[_RULE], 0.5):
-            return False
-        return chance > _SURE_RULE or bool(lexicon.RULE_CUE.search("".join(self.texts[start:end])))
+        clause = Clause(texts, roles, kind, matters, spans, stop=stop)
+        clause.sort_terms(words[start:end])
+        return clause
 
     def _sentence(self, start: int, end: int) -> str:
         words, left, right = self.words, start, end
@@ -251,7 +155,7 @@ class _Reader:
             text = "".join(self.texts[at:stop]).strip()
             own = next((self.own_types[i] for i in range(at, stop) if i in self.own_types), "")
             kind, unit = (own, "") if own else typed(text)
-            vectors, sure = _vectors(self.words[at:stop]), sum(self.valued[at:stop]) / (stop - at)
+            vectors, sure = vectors_of(self.words[at:stop]), sum(self.valued[at:stop]) / (stop - at)
             attribute = own or attribute.strip()
             spans.append(Span(at - start, stop - start, text, normal(text), kind, unit, attribute, vectors, sure))
             at, attribute = stop, ""
@@ -293,7 +197,3 @@ class _Reader:
                     self.roles[first : last + 1] = bytes([VALUE, *[MORE_VALUE] * (last - first)])
                     names[first] = name
         return names
-
-
-def _vectors(words: Sequence[Word]) -> tuple[int, ...]:
-    return tuple(word.vector for word in words if word.vector)

@@ -1,0 +1,42 @@
+"""Settles what a clause does. The tagger proposes; a few plain markers overrule it where a mistake would do harm."""
+
+import re
+from collections.abc import Sequence
+from math import sqrt
+
+from turnfold.policy import Policy
+from turnfold.recognize import lexicon
+from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, Kind
+
+MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
+    CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
+)
+_SURE_RULE = 0.55
+
+
+def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) -> float:
+    """The chance that a user's clause is a standing rule."""
+    if not policy.uses("standing_rules"):
+        return 0.0
+    if any(re.search(pattern, sentence) for pattern in policy.rule_patterns):
+        return 1.0
+    chance = chances[MATTERS] * chances[_RULE]
+    if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
+        return chance * chance
+    if lexicon.PLAIN_RULE.search(text):
+        return max(chance, 0.6)
+    return sqrt(chance) if lexicon.RULE_CUE.search(text) else chance
+
+
+def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:
+    if rule_chance > _SURE_RULE:
+        return "rule"
+    scores = chances[: len(KINDS)]
+    kind = KINDS[scores.index(max(scores))]
+    if kind == "rule":
+        return "fact"
+    if kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.5:
+        return "want"
+    if kind == "done" and lexicon.FAILURE.search(text):
+        return "fail"
+    return "will" if kind == "done" and lexicon.PROMISE.search(text) else kind

@@ -1,0 +1,92 @@
+import pytest
+from helpers.talk import after_small_talk, chat, current, facts_of, memory_of
+
+import turnfold
+
+
+@pytest.mark.parametrize(
+    ("said", "correction", "old", "new"),
+    [
+        ("我的预算是5000元", "预算改成8000元", "5000", "8000"),
+        ("收货地址是杭州市文三路88号", "地址更新为上海市淮海路12号", "文三路", "淮海路"),
+        ("报价要不含税的", "改成含税价", "不含税", "含税价"),
+        ("会议定在周四", "不对，是周五", "周四", "周五"),
+        ("会议定在周四", "不是周四，是周五", "周四", "周五"),
+        ("我要一件黑色的衬衫", "还是要白色的吧", "黑色", "白色"),
+        ("我的手机号是13800138000", "我的手机号是13900139000", "13800138000", "13900139000"),
+        ("我最喜欢的颜色是蓝色", "我最喜欢的颜色是绿色", "蓝色", "绿色"),
+        ("预算不超过5000元", "预算改成8000元吧", "5000", "8000"),
+        ("联系人是王磊", "把联系人从王磊替换为李娜", "王磊", "李娜"),
+        ("My budget is $500.", "Change the budget to $800.", "500", "800"),
+        ("Book a table for two people.", "Scratch that, make it three.", "two", "three"),
+        ("The meeting is on Thursday.", "No, it's Friday.", "Thursday", "Friday"),
+        ("The meeting is on Thursday.", "Please move it from Thursday to Friday.", "Thursday", "Friday"),
+        ("My favourite colour is blue.", "My favourite colour is green.", "blue", "green"),
+        ("My favorite food is pizza.", "Actually, my favorite food is sushi now.", "pizza", "sushi"),
+        ("I live in Boston.", "I moved to Denver last week.", "Boston", "Denver"),
+        ("My email is ann@old.example.", "My email is ann@new.example.", "ann@old", "ann@new"),
+        ("Deploy to the staging cluster.", "Sorry, I meant the production cluster.", "staging", "production"),
+    ],
+)
+def test_the_newest_word_wins(said, correction, old, new):
+    memory = memory_of(said, "OK.", correction)
+    assert new in memory
+    assert old not in memory
+    facts = [fact for fact in facts_of(said, "OK.", correction) if fact.replaced_at is None]
+    assert any(new in fact.value for fact in facts)
+    assert not any(old in fact.value for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "values"),
+    [
+        ("我的电话是13800138000", "我老婆的电话是13900139000", ("13800138000", "13900139000")),
+        ("我周三去北京出差", "我妈周五过生日", ("周三", "周五")),
+        ("My son is 7 years old.", "My daughter is 12 years old.", ("7", "12")),
+        ("I'm allergic to peanuts.", "I'm also allergic to shellfish.", ("peanuts", "shellfish")),
+        ("The hotel budget is $900.", "The flight budget is $400.", ("900", "400")),
+        ("My sister's birthday is May 3.", "My brother's birthday is June 9.", ("May 3", "June 9")),
+    ],
+)
+def test_a_second_value_of_the_same_type_takes_nothing_away(first, second, values):
+    memory = memory_of(first, "OK.", second)
+    assert all(value in memory for value in values)
+
+
+def test_the_assistant_repeating_the_old_value_does_not_bring_it_back():
+    memory = memory_of(
+        "Book the review for Thursday.",
+        "Booked for Thursday.",
+        "Change it to Friday.",
+        "Done, I moved the review from Thursday to Friday.",
+    )
+    assert "Friday" in memory
+    assert "Thursday" not in memory
+
+
+def test_the_user_can_go_back_to_an_earlier_value():
+    facts = facts_of("预算是5000元", "好的", "预算改成8000元", "好的", "预算还是改回5000元", "好的")
+    assert [(fact.key, fact.value, fact.turn) for fact in current(facts)] == [("预算", "5000元", 3)]
+    assert [fact.replaced_at for fact in facts if fact.kind == "state"] == [2, 3, None]
+
+
+def test_a_replaced_favourite_is_recalled_as_replaced():
+    texts = ("My favourite band is Radiohead.", "Noted.", "My favourite band is Portishead now.")
+    view = turnfold.compress(after_small_talk(*texts, ask="What did I say my favourite band was before?"), budget=500)
+    assert {p.replaced for p in view.report.recalled if "Radiohead" in p.text} == {True}
+    assert {p.replaced for p in view.report.recalled if "Portishead" in p.text} == {False}
+
+
+def test_correcting_frozen_memory_adds_a_note_and_keeps_the_prefix():
+    history = after_small_talk("报价要不含税的，预算是5000元", turns=42)
+    before = turnfold.compress(history, budget=2500)
+    assert "5000元" in before.report.memory
+    after = turnfold.compress(history + chat("", "好的。", "预算改成8000元")[1:], budget=2500)
+    assert after[: len(before)] == before
+    assert "【覆盖】预算：8000元" in after[-1]["content"]
+    assert after[-1]["content"].endswith("预算改成8000元")
+
+
+def test_corrections_can_be_switched_off():
+    facts = facts_of("预算是5000元", "好的", "预算改成8000元", off={"corrections"})
+    assert [fact.value for fact in current(facts)] == ["5000元", "8000元"]

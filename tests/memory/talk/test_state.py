@@ -1,0 +1,125 @@
+import re
+from random import Random
+
+import pytest
+from helpers.talk import after_small_talk, chat, current, facts_of, memory_of
+
+import turnfold
+from turnfold.formats import CHAT
+from turnfold.formats.decode import Codec
+from turnfold.pipeline.conversation import Conversation
+
+SUPPORT = (
+    "我叫王磊，想退昨天的订单，订单号是JD20240801123456",
+    "好的，已为您提交退款，退款单号是RF881203。",
+    "再帮我换一台白色的手机",
+    "请问您的预算是多少？",
+    "5000吧",
+    "好的。",
+    "算了，手机不换了",
+)
+
+
+def test_a_short_answer_is_bound_to_its_question():
+    assert ("预算", "5000") in [(fact.key, fact.value) for fact in facts_of(*SUPPORT)]
+    assert re.search("预算：5000", memory_of(*SUPPORT))
+
+
+def test_intents_keep_their_object_and_time_and_say_how_they_ended():
+    intents = {fact.value: fact.status for fact in current(facts_of(*SUPPORT), "intent")}
+    assert [status for text, status in intents.items() if "退昨天的订单" in text] == ["done"]
+    assert [status for text, status in intents.items() if "手机" in text] == ["withdrawn"]
+
+
+def test_an_unfinished_task_is_a_record_and_the_new_request_comes_last_unaltered():
+    ask = "Now translate 'good morning' into French."
+    view = turnfold.compress(after_small_talk("Please cancel yesterday's order.", ask=ask), budget=400)
+    assert view[-1] == {"role": "user", "content": ask}
+    assert re.search(r"\[Intent\] .*cancel yesterday's order \(open\)", view.report.memory)
+
+
+def test_only_an_accepted_offer_becomes_state():
+    offer = ("I need a dentist appointment.", "I can offer Tuesday at 3 pm. Shall I book it?")
+    assert "Tuesday" in [fact.value for fact in current(facts_of(*offer, "Yes please."))]
+    assert "Tuesday" not in [fact.value for fact in current(facts_of(*offer, "No, that doesn't work."))]
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("I have refunded the order.", "done"),
+        ("Sorry, the refund failed.", "failed"),
+        ("I will refund the order tomorrow.", "promised"),
+        ("已为您办理退款。", "done"),
+        ("抱歉，退款失败了。", "failed"),
+        ("我们会在明天为您退款。", "promised"),
+    ],
+)
+def test_a_failure_and_a_promise_are_not_recorded_as_done(reply, status):
+    assert [fact.status for fact in current(facts_of("Refund my order.", reply), "action")] == [status]
+
+
+def test_a_complaint_is_kept_in_the_users_own_words():
+    assert "等了整整两个星期都没人理我" in memory_of("我真的太失望了，等了整整两个星期都没人理我！")
+
+
+def test_users_add_their_own_types():
+    facts = facts_of("it is about zq/77 I think", types={"bay": r"zq/\d+"})
+    assert ("bay", "zq/77") in [(fact.key, fact.value) for fact in facts]
+
+
+def test_the_audit_style_gives_each_item_its_origin():
+    history = after_small_talk("我的预算是5000元", "已为您提交申请。")
+    history[0]["timestamp"] = history[1]["timestamp"] = "2025-03-01T09:30:00"
+    lines = turnfold.compress(history, budget=400, policy=turnfold.Policy(style="audit")).report.memory.splitlines()
+    assert "【状态】预算：5000元 | 2025-03-01 | 用户" in lines
+    assert any(re.fullmatch("【动作】.*提交申请 → 已完成 \\| 2025-03-01", line) for line in lines)
+
+
+def test_a_heartbeat_leaves_nothing_in_memory():
+    beat = ("Heartbeat: check the queue and reply HEARTBEAT_OK if nothing needs attention.", "HEARTBEAT_OK")
+    memory = turnfold.compress(
+        chat("My name is Dana Whitlock.", "Hello.", *beat * 40, beat[0]), budget=400
+    ).report.memory
+    assert "Dana Whitlock" in memory
+    assert "queue" not in memory
+    assert "HEARTBEAT" not in memory
+
+
+def test_a_view_fed_back_keeps_its_facts_and_takes_corrections():
+    view = turnfold.compress(after_small_talk("别打电话，只发短信。我的预算是5000元"), budget=400)
+    for text in ("预算改成8000元", "嗯", "嗯嗯"):
+        view = turnfold.compress(
+            [*view, {"role": "assistant", "content": "好的。"}, *after_small_talk(text, "好")], budget=400
+        )
+    assert view.report.memory.count("[记录结束]") == 1
+    assert "别打电话，只发短信" in view.report.memory
+    assert "8000元" in view.report.memory
+    assert "5000" not in view.report.memory
+
+
+def test_a_reference_brings_its_referent_into_a_crowded_view():
+    crowd = [text for n in range(30) for text in (f"My locker code for gym {n} is K{n}77{n}X.", "OK.")]
+    history = chat(
+        *crowd, "What does the desk cost?", "The price is $412.", "Thanks.", "Welcome.", "Is that price final?"
+    )
+    assert "$412" in str(list(turnfold.compress(history, budget=110)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_ledger_depends_on_its_messages_alone(seed):
+    random, codec = Random(seed), Codec(CHAT, turnfold.Policy())
+    raws = chat(*random.choices([*SUPPORT, "预算改成8000元", "不对，是周五", "Never call me.", "Yes please."], k=40))
+    at_once, by_detours = Conversation(codec), Conversation(codec)
+    at_once.extend(codec.decode(raw, 0) for raw in raws)
+    for length, raw in enumerate(raws):
+        by_detours.extend(codec.decode(other, 0) for other in random.sample(raws, 2))
+        by_detours.facts()
+        by_detours.truncate(length)
+        by_detours.extend([codec.decode(raw, 0)])
+    assert by_detours.facts() == at_once.facts() != []
+
+
+def test_every_value_stands_in_the_message_that_it_names():
+    for fact in current(facts_of(*SUPPORT)):
+        assert fact.value in SUPPORT[fact.message]
