@@ -19,7 +19,7 @@ _HALF_LIFE = 8
 _MOST_ROWS = 40
 _MOST_LINES = 60
 _ARGUMENTS_IN_A_HEAD = 4
-_DESCRIBES = 0.7
+DESCRIBES = 0.7
 """The prior from which a field helps to tell one row from another: a date, a code or a name."""
 _MOST_DESCRIBING = 5
 _OUTLINE = 3.5
@@ -109,7 +109,15 @@ class Appraiser:
         elif request.touches and (not request.command or not result):
             worth = 0.25  # The file's own line says most of this.
         else:
-            worth = 5.0 / recency**0.4 if request.changes else 0.5 if result else 1.2
+            worth = (
+                5.0 / recency**0.4
+                if request.changes
+                else 0.5
+                if result
+                else 1.2
+                if len(needs) > 1 or request.command
+                else 0.2
+            )
         if self._scene.shows_actions:
             size = sum(piece.size for piece in needs) + len(reading.reason) / 4 + 3
             self._offer(reading.head, worth * weight, needs, size)
@@ -150,16 +158,19 @@ class Appraiser:
             for child in record.children
             if child not in self._currency.replaced and (child.key, child.text) not in self._echoes
         ]
-        core = [field for field in fields if field.prior >= _DESCRIBES and field not in needs][:_MOST_DESCRIBING]
+        core = [field for field in fields if field.prior >= DESCRIBES and field not in needs][:_MOST_DESCRIBING]
         is_row = any(holder.kind == "list" for holder in needs) and not record.key
         if is_row and len(core) > 1:
             worth, size = sum(map(self._worth, core)) / len(core), sum(field.size for field in core) / len(core)
-            self._offer(core[0], weight * worth, (*needs, *core), size)
+            needs = (*needs, *core)
+            self._offer(Piece("head", words=record.words), weight * worth, needs, size)
         else:
             core = []
         crowding = min(1.0, (8 / max(len(fields), 1)) ** 0.3)
         for field in fields:
-            if field not in core:
+            if field in record.anchors and core:
+                self._offer(field, weight * self._worth(field), tuple(piece for piece in needs if piece not in core))
+            elif field not in core:
                 asked = 1.6 if self._attention.asks_about(field) else 1
                 nested = 0.7 if field.kind == "record" and len(fields) > 3 else 1
                 self._tree(field, weight * crowding * asked * nested, needs)

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 
-from turnfold.memory.work.lines import clip, definition, is_error, is_raised, regions, segments, unnumbered
+from turnfold.memory.work.lines import clip, definition, is_error, is_raised, regions, segments, sentences, unnumbered
 from turnfold.memory.work.pieces import Piece, mentions_in, names_in, symbols_in, unique
 from turnfold.memory.work.vocabulary import CONCLUSION, PLAN, TALLY
 
 _EDGE = 6000
 _SOURCE_EDGE = 40_000
 _LONGEST_LINE = 200
+_LONGEST_REMARK = 300
 _SHORT_OUTPUT = 400
 _MOST_LINES = 120
 _MOST_DEFINITIONS = 150
@@ -81,7 +82,7 @@ def remarks(text: str) -> tuple[Piece, ...]:
     found = []
     prose = _FENCED.sub("\n", text[:_EDGE])
     for line in prose.splitlines():
-        for start, end in segments(line + " " * 300, 0, len(line) + 300, 300):
+        for start, end in sentences(line, 0, len(line), _LONGEST_REMARK):
             sentence = " ".join(
                 _REMARK_LABEL.sub("", line[start:end].strip()).replace("`", "").replace("**", "").split()
             )

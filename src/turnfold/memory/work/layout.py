@@ -54,6 +54,8 @@ class Layout:
         date, last = "", ("", list[str]())
         for step, is_shown, remark in self._timeline():
             own = [remark] if remark else []
+            if remark or step.call.name != last[0]:
+                self._notation.forget_columns()
             cells = self._notation.cells(step.reading.arguments) if is_shown else {}
             # A run of calls to one tool names it, and its parameters, once.
             is_ditto = bool(cells) and not remark and last == (step.call.name, list(cells))
@@ -81,6 +83,7 @@ class Layout:
             if remark:
                 yield audit_line("state", quote(remark), language, when, labels["assistant"])
             if is_shown and scene.shows_actions:
+                self._notation.forget_columns()
                 cells = self._notation.cells(step.reading.arguments)
                 outcome = self._words["ok"] if is_state else self._outcome(step, self._result(step, cells))
                 yield audit_line("actions", quote(self._call(step, cells) + " → " + outcome), language, when)

@@ -49,16 +49,18 @@ def segments(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
     while start < end:
         found = text.find("\n", start, end)
         stop = end if found < 0 else found + 1
-        is_long = stop - start > longest
-        while is_long and start < stop:
-            sentence = _SENTENCE_END.search(text, start, min(start + longest, stop))
-            cut = sentence.end() if sentence else stop if stop - start <= longest else cut_at(text, start + longest)
-            cut = cut if cut > start else min(start + longest, stop)
-            yield start, cut
-            start = cut
-        if not is_long:
-            yield start, stop
+        yield from sentences(text, start, stop, longest) if stop - start > longest else [(start, stop)]
         start = stop
+
+
+def sentences(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
+    while start < end:
+        stop = min(start + longest, end)
+        sentence = _SENTENCE_END.search(text, start, stop)
+        cut = sentence.end() if sentence else cut_at(text, stop) if stop < end else end
+        cut = cut if cut > start else stop
+        yield start, cut
+        start = cut
 
 
 def regions(text: str, edge: int, sought: tuple[str, ...] = ()) -> list[Span]:

@@ -18,6 +18,10 @@ class Notation:
         self._chosen, self._words = chosen, words
         self._columns: dict[str, tuple[str, ...]] = {}
 
+    def forget_columns(self) -> None:
+        """The next table is too far from the last to borrow its column names."""
+        self._columns.clear()
+
     def written(self, piece: Piece, hidden: Container[tuple[str, str]] = ()) -> str:
         """A tree's root, which needs no brackets. `hidden` are the fields that only repeat the call."""
         if piece.kind == "record":

@@ -2,7 +2,7 @@
 
 import heapq
 
-from turnfold.memory.work.appraisal import Appraiser, Offer
+from turnfold.memory.work.appraisal import DESCRIBES, Appraiser, Offer
 from turnfold.memory.work.pieces import Piece
 from turnfold.memory.work.scene import Scene
 
@@ -36,13 +36,13 @@ def ranked(scene: Scene, room: int) -> list[list[Piece]]:
 
 
 def _is_old_news(offer: Offer, told: dict[str, int]) -> bool:
-    """A value that another step has given, or a line that says little that is new."""
-    words = offer.piece.words
-    if offer.piece.kind == "line" and len(words) > 3:
-        return sum(word in told for word in words) >= 0.85 * len(words)
+    """A value that another step has given, a plain word that is repeated, or a line that says little that is new."""
+    piece, words = offer.piece, offer.piece.words
     # Where a thing is defined is news even if its name is not.
-    return (
-        offer.piece.kind != "definition"
-        and bool(words)
-        and all(told.get(word, offer.owner) != offer.owner for word in words)
-    )
+    if not words or piece.kind == "definition":
+        return False
+    if piece.kind == "line" and len(words) > 3:
+        return sum(word in told for word in words) >= 0.85 * len(words)
+    if piece.kind == "value" and piece.prior < DESCRIBES and piece.text.isalpha():
+        return all(word in told for word in words)
+    return all(told.get(word, offer.owner) != offer.owner for word in words)
