@@ -14,6 +14,7 @@ from turnfold.privacy.numbers import (
     by_context,
     by_shape,
     country_code_length,
+    is_grouped_card,
     is_iban,
 )
 
@@ -126,7 +127,7 @@ def _accounts(text: str) -> Iterator[Finding]:
 
 def _numbers(text: str, groups: list[tuple[int, int]], known: Collection[str]) -> Iterator[Finding]:
     """The values in one run of groups. Known ones come first, so that no neighbour can swallow a restored value."""
-    whole, cue = (groups[0][0], groups[-1][1]), cue_for(text, groups[0][0], groups[-1][1])
+    cue = cue_for(text, groups[0][0], groups[-1][1])
     digits = [text[start:end].strip("()").upper() for start, end in groups]
     taken: set[int] = set()
     for seeks_known in (True, False) if known else (False,):
@@ -140,7 +141,7 @@ def _numbers(text: str, groups: list[tuple[int, int]], known: Collection[str]) -
                     found = Finding(start, end, "phone", normal) if is_known else None
                 else:
                     is_possible = FEWEST_DIGITS <= len(normal) <= MOST_DIGITS
-                    found = _number(text, start, end, cue, is_whole=(start, end) == whole) if is_possible else None
+                    found = _number(text, start, end, cue, last - first, len(groups)) if is_possible else None
                 if found and taken.isdisjoint(range(first, last)):
                     taken.update(range(first, last))
                     yield found
@@ -155,7 +156,7 @@ def _stands_alone(text: str, start: int, end: int, cue: Cue) -> bool:
     return bool(is_labelled or not _GLUED_BEFORE.search(before) or _DIALLING_BEFORE.search(before))
 
 
-def _number(text: str, start: int, end: int, cue: Cue, *, is_whole: bool) -> Finding | None:
+def _number(text: str, start: int, end: int, cue: Cue, groups: int, groups_in_run: int) -> Finding | None:
     spelled = text[start:end]
     # The country's code stays outside the mask, so that a number has one handle with or without it.
     prefix = _DIALLING_PREFIX.match(spelled) if cue != "other" else None
@@ -163,8 +164,10 @@ def _number(text: str, start: int, end: int, cue: Cue, *, is_whole: bool) -> Fin
         code = re.match(rf"(?:\D*\d){{{skip}}}[ .-]*(?:\(0\) ?)?", spelled)
         national = spelled[code.end() :] if code else spelled
         found = Finding(end - len(national), end, "phone", bare(national))
-    elif kind := by_shape(spelled, cue) or (by_context(spelled, cue) if is_whole else None):
+    elif kind := by_shape(spelled, cue) or (by_context(spelled, cue) if groups == groups_in_run else None):
         found = Finding(start, end, kind, bare(spelled))
+    elif groups_in_run <= _MOST_GROUPS and cue != "other" and is_grouped_card(spelled):
+        found = Finding(start, end, "card", bare(spelled))
     else:
         return None
     return found if _stands_alone(text, start, end, cue) and not _GLUED_AFTER.match(text, end, end + 12) else None

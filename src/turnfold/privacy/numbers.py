@@ -57,14 +57,16 @@ def by_shape(spelled: str, cue: Cue) -> Kind | None:
         return None
     if _CHINESE_MOBILE.fullmatch(spelled) or _CHINESE_LANDLINE.fullmatch(spelled) or _AMERICAN_PHONE.fullmatch(spelled):
         return "phone"
-    if _CARD_LAYOUT.fullmatch(spelled) and _ISSUED_CARD.fullmatch(digits):
-        # People mistype a digit, and little but a card is written in fours.
-        return (
-            "card"
-            if luhn.is_valid(digits) or not spelled.isdigit() or (len(digits) == MOST_DIGITS and digits[:2] == "62")
-            else None
-        )
-    return None
+    return "card" if spelled.isdigit() and _ISSUED_CARD.fullmatch(digits) and luhn.is_valid(digits) else None
+
+
+def is_grouped_card(spelled: str) -> bool:
+    """For a stretch of a short run, such as a card with its expiry date after it."""
+    return _looks_like_a_card(spelled) and bool(luhn.is_valid(bare(spelled)))
+
+
+def _looks_like_a_card(spelled: str) -> bool:
+    return bool(_CARD_LAYOUT.fullmatch(spelled) and _ISSUED_CARD.fullmatch(bare(spelled)))
 
 
 def by_context(spelled: str, cue: Cue) -> Kind | None:
@@ -75,6 +77,9 @@ def by_context(spelled: str, cue: Cue) -> Kind | None:
     if cue == "other" or not digits.isdigit() or _DATE_OR_ADDRESS.fullmatch(spelled):
         return None
     if cue == "card" and _CARD_LAYOUT.fullmatch(spelled) and (len(digits) >= 16 or luhn.is_valid(digits)):
+        return "card"
+    # People mistype a digit, and little but a card is written in fours or has UnionPay's 19 digits.
+    if _looks_like_a_card(spelled) and (not spelled.isdigit() or len(digits) == MOST_DIGITS):
         return "card"
     if cue == "phone" and len(digits) <= 12 and not _CLOCK_TIME.fullmatch(spelled):
         return "phone"

@@ -1,7 +1,7 @@
 """A session's mutable state: the windows that it last sent, so that the next request extends them byte for byte."""
 
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from turnfold.pipeline.conversation import Frame
@@ -43,7 +43,7 @@ class Rendered:
     sent: tuple[Sent, ...] = ()
     """The newest last."""
     calls: tuple[Call, ...] = ()
-    masked: bool = field(default=True, kw_only=True)
+    masked: bool = True
 
     def with_sent(self, sent: Sent, call: Call) -> "Rendered":
         others = [each for each in self.sent if each.shape != sent.shape]

@@ -10,10 +10,13 @@ from turnfold.formats import CHAT
 from turnfold.formats.decode import Codec
 from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
+from turnfold.recognize.lexicon import CHANGE_CUE
 from turnfold.sessions.state import SessionFact
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2
+_LEAST_SHARED, _LEAST_SHARED_WITH_A_CUE = 0.5, 0.25
+"""Of the words of the shorter text."""
 
 FactName = tuple[str, int, str]
 """A fact's session, record and value."""
@@ -50,12 +53,21 @@ def retracted(remarks: Iterable[Remark], stated: Sequence[Stated], policy: Polic
                 if any(each.at < remark.at for each in by_text[text]):
                     shared[text] += 1 / len(by_term[term])
         for text in nlargest(_CANDIDATES, shared, key=shared.__getitem__):
+            if not _is_about(remark.text, text):
+                continue
             values = _replaced_values(text, remark.text, policy)
             earlier = (each for each in by_text[text] if each.at < remark.at)
             names |= {
                 each.name for each in earlier if any(v in each.fact.value or each.fact.value in v for v in values)
             }
     return names
+
+
+def _is_about(remark: str, statement: str) -> bool:
+    """Reading the two together takes milliseconds, so one word in common is not enough by itself."""
+    said, stated = _terms(remark), _terms(statement)
+    share = len(set(said).intersection(stated)) / min(len(said), len(stated))
+    return share >= (_LEAST_SHARED_WITH_A_CUE if CHANGE_CUE.search(remark) else _LEAST_SHARED)
 
 
 @lru_cache(maxsize=4096)
