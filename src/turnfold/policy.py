@@ -51,8 +51,8 @@ class Policy:
     """Added to the o200k count in the Anthropic format, whose tokenizer is not public."""
     fold_every: int | None = None
     keep_thinking: bool = False
-    alternate_roles: bool = True
-    """Never put two user messages in a row in the Chat format, as some local models' templates demand."""
+    alternate_roles: bool = False
+    """Never put two user messages in a row, even where the server seems to accept them."""
     style: Style = "compact"
     language: Literal["en", "zh"] | None = None
     """The language of memory's headings. By default it follows the user."""

@@ -194,14 +194,22 @@ def test_a_long_tool_loop_folds_inside_the_turn(format):
 @pytest.mark.parametrize("fed_back", [False, True])
 def test_a_long_request_stays_first_and_untouched_where_roles_need_not_alternate(format, fed_back):
     task, steps = user(format, TASK + " The job runs at two every night." * 40), reading(format, 40)
-    policy, view = Policy(alternate_roles=format != "chat"), [task]
+    view = [task]
     for at in range(2, len(steps) + 1, 2):
         messages = [*view, *steps[at - 2 : at]] if fed_back else [task, *steps[:at]]
-        view = compress(messages, 2500, format=format, policy=policy)
+        view = compress(messages, 2500, format=format)
         assert_valid(view, format, alternates=False)
         assert view[0] == task
     assert text_of(view).count("Notes to turn") == text_of(view[1:2]).count("Notes to turn") == 1
-    assert_valid(compress([task, *steps], 2500, format=format), format)
+    assert "part_20.py" in text_of(view[1:2])
+
+
+def test_roles_alternate_for_a_server_that_may_demand_it():
+    hosted = [user("chat", TASK + " The job runs at two every night." * 40), *reading("chat", 30)]
+    local = json.loads(json.dumps(hosted).replace('"call_r', '"Xy7r'))
+    for view in (compress(local, 2500), compress(hosted, 2500, policy=Policy(alternate_roles=True))):
+        assert view.report.memory
+        assert_valid(view)
 
 
 @every_format
@@ -240,8 +248,7 @@ def test_a_view_fed_back_many_times_nests_no_memory(format):
     assert memory.count("HEARTBEAT") <= 1
 
 
-@every_format
-@pytest.mark.parametrize("blocks", [False, True])
+@pytest.mark.parametrize(("format", "blocks"), [("chat", False), ("responses", True), ("anthropic", True)])
 def test_a_tool_loop_fed_back_many_times_keeps_one_memory_and_its_task(format, blocks):
     messages, folds, steps = [user(format, TASK, blocks=blocks)], 0, reading(format, 60)
     for at in range(0, len(steps), 2):

@@ -86,7 +86,8 @@ def test_rewinds_edits_in_place_and_other_budgets_leave_no_trace(format, seed):
             del messages[-rng.randint(1, 5) :]
         elif rng.random() < 0.4:
             spoken = [m for m in messages if m.get("role") == "user" and isinstance(m["content"], str)]
-            rng.choice(spoken[-2:] + spoken[:1])["content"] += f" Actually my budget is {round}00 dollars."
+            for message in rng.choice((spoken[-1:], spoken[-2:-1], spoken[:1])):
+                message["content"] += f" Actually my budget is {round}00 dollars."
         messages += deepcopy(script[len(messages) : len(messages) + rng.randint(1, 4)])
         budget = rng.choice((900, 900, 2400))
         warm = compress(messages, budget)

@@ -40,8 +40,6 @@ class Format(ABC):
     name: ClassVar[str]
     joins_outputs: ClassVar[bool] = True
     """Neighbouring assistant messages are one model output."""
-    may_need_alternation: ClassVar[bool] = False
-    """Some of the servers that speak it refuse two user messages in a row."""
     text_type: ClassVar[str] = "text"
 
     @abstractmethod
@@ -69,6 +67,10 @@ class Format(ABC):
     def server_calls_after(self, raw: Raw, pending: frozenset[str]) -> frozenset[str]:
         """The calls that the provider itself has yet to answer, in a later output."""
         return pending
+
+    def takes_two_user_messages(self, call_id: str) -> bool:
+        """Whether the server that gave a call this id accepts two user messages in a row."""
+        return True
 
     def without_thinking(self, raw: Raw) -> Raw | None:
         """The message without the signed blocks that a fold invalidates; None if nothing else is in it."""

@@ -33,7 +33,6 @@ _OWN_BLOCKS = {"image_url", "input_audio", "file"}
 class Chat(Format):
     name = "chat"
     joins_outputs = False
-    may_need_alternation = True
 
     def claims(self, raw: Raw) -> bool:
         return self.uses_tools(raw) or any(map(raw.__contains__, _OWN_FIELDS)) or bool(block_types(raw) & _OWN_BLOCKS)
@@ -60,6 +59,10 @@ class Chat(Format):
             yield _call(function, None)
         for call in objects(raw.get("tool_calls") or [], "tool_calls"):
             yield _call(call.get("function") or call.get("custom"), str(call.get("id") or ""))
+
+    def takes_two_user_messages(self, call_id: str) -> bool:
+        """The large hosted APIs do. A template such as Mistral's does not, and its servers make other ids."""
+        return call_id.startswith(("call_", "toolu_"))
 
     def answered(self, step: list[Raw], missing: Collection[str]) -> list[Raw]:
         if step[0].get("function_call"):

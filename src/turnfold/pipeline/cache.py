@@ -12,7 +12,8 @@ from turnfold.messages import Message, Raw
 from turnfold.pipeline.conversation import Conversation
 
 MAX_CONVERSATIONS = 512
-MAX_TOKENS = 6_000_000
+MAX_TOKENS = 2_000_000
+"""Analysed chat takes about 280 bytes a token."""
 MAX_CHARACTERS = 200_000_000
 """Pictures and unknown fields take memory out of all proportion to their tokens."""
 _MAX_REWIND = 6

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from turnfold.formats.base import SMALLEST_EXCERPT, Editable
 from turnfold.formats.decode import Codec, encodable
@@ -50,15 +50,19 @@ class Presenter:
 
     def with_memory(self, shown: Shown, memory: str) -> Shown:
         """Memory comes first, unless a long request is held: left first and untouched, that stays cached."""
-        codec = self.codec
-        must_merge = codec.wire.may_need_alternation and codec.policy.alternate_roles
-        if must_merge or not shown.held or self.log.messages[shown.held[0]].tokens < _WORTH_CACHING:
+        if not shown.held or not self._stands_alone(self._raw(shown.entries[0]), shown.held[0]):
             return self.prefixed(shown, memory)
-        (request, *rest), own = shown.entries, codec.wire.user_message(memory)
-        return replace(shown, entries=(request, own, *rest), tokens=shown.tokens + codec.size(own))
+        (request, *rest), own = shown.entries, self.codec.wire.user_message(memory)
+        return replace(shown, entries=(request, own, *rest), tokens=shown.tokens + self.codec.size(own))
 
     def opens_with_user(self, shown: Shown) -> bool:
         return bool(shown.entries) and self.codec.wire.role(self._raw(shown.entries[0])) == "user"
+
+    def _stands_alone(self, request: Raw, index: int) -> bool:
+        if self.codec.policy.alternate_roles or self.codec.size(request) < _WORTH_CACHING:
+            return False
+        calls = (call.id for message in islice(self.log.messages, index, None) for call in message.calls)
+        return self.codec.wire.takes_two_user_messages(next(calls, ""))
 
     def _raw(self, entry: Entry) -> Raw:
         return self.log.messages[entry].raw if isinstance(entry, int) else entry
