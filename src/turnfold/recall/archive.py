@@ -11,6 +11,7 @@ from turnfold.recall.index import Index
 from turnfold.recall.meaning import Vectors
 from turnfold.recall.packing import Packer, Replaced
 from turnfold.recall.question import read_questions
+from turnfold.recall.ranking import SOME_OVERLAP
 from turnfold.records import Passage
 
 _PIECES_PER_HIT = 3
@@ -49,7 +50,7 @@ class Recall:
         index, packer = self.index, Packer(self.index, replaced, LABELS["en"])
         asked = read_questions(query, index, self._last_day())
         findings = Findings(index, self._vectors, asked, replaced, ())
-        ranking = findings.ranking(len(index.parts_before) - 1, [1.0] * len(asked))
+        ranking = findings.ranking(len(index.parts_before) - 1, [1.0] * len(asked)).at_least(0, SOME_OVERLAP)
         by_part: dict[int, dict[int, float]] = {}
         for piece, chance in zip(ranking.pieces.tolist(), ranking.chances.tolist(), strict=True):
             if (kept := by_part.get(index.part[piece])) is None:

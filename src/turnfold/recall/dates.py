@@ -48,7 +48,8 @@ def _counted_back(fields: dict[str, str], today: date, language: ModuleType) -> 
         day = now - language.DAYS_BACK[fields["named"]]
         return day, day
     if "weekday" in fields:
-        day = now - ((today.weekday() - _position(fields["weekday"], language.WEEKDAYS)) % 7 or 7)
+        since = today.weekday() - _position(fields["weekday"], language.WEEKDAYS)
+        day = now - (since + 7 if "week_before" in fields else since % 7 or 7)
         return day, day
     unit = language.UNIT_DAYS[fields["unit"]]
     if "count" not in fields:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from turnfold.memory.focus import Focus
-from turnfold.recall.index import Index
+from turnfold.recall.index import Index, column
 from turnfold.recall.meaning import Vectors
 from turnfold.recall.packing import Packer, Replaced, source_label, write
 from turnfold.recall.question import Question
-from turnfold.recall.ranking import Ranking, blended, rank
+from turnfold.recall.ranking import SOME_OVERLAP, Ranking, blended, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
 from turnfold.records import Passage
 
@@ -15,7 +15,9 @@ _LEAST_CHANCE = 0.03
 """What a piece needs to be worth its tokens, beside a message that is hardly about the past."""
 _SHORT_ARCHIVE = 30
 """In pieces. Past this size, a sure question makes ever unlikelier pieces worth showing."""
-_LEAST_OVERLAP = 0.4
+_MOST_OF_ARCHIVE, _AN_ANSWER = 0.1, 250
+"""No question needs more than this share of the archive, or this many tokens if that is more."""
+_CLEAR_OVERLAP = 0.4
 """Beside a message that is probably not about the past, a piece must share this much with it."""
 
 
@@ -51,8 +53,10 @@ class Findings:
         if upto not in self._rankings:
             self._rankings[upto] = self.ranking(upto, strengths)
         # State memory can cover much of a short archive and little of a long one, so there it is left more room.
-        least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / self._index.pieces_upto(upto)) ** (2 * strength**2)
-        worthy = self._rankings[upto].at_least(least, _LEAST_OVERLAP if strength < 0.5 else -1)
+        pieces = self._index.pieces_upto(upto)
+        room = min(room, max(_AN_ANSWER, int(_MOST_OF_ARCHIVE * column(self._index.bytes)[:pieces].sum() / 4)))
+        least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / pieces) ** (2 * strength**2)
+        worthy = self._rankings[upto].at_least(least, _CLEAR_OVERLAP if strength < 0.5 else SOME_OVERLAP)
         near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown)
         return "\n".join(filter(None, [far, near])), passages + own
 

@@ -14,7 +14,12 @@ from turnfold.recall.question import Question
 from turnfold.recall.signals import Candidates
 from turnfold.text.arrays import Floats
 
-_OVERLAP = ("terms", "related terms", "meaning")
+SOME_OVERLAP = 0.05
+"""With less, a piece ranks only for the kind of sentence that it is."""
+_OVERLAP = {"terms": 1.0, "related terms": 1.0, "meaning": 1.0, "question before": 0.3}
+_OVERLAP |= dict.fromkeys(("rest of part", "previous part", "two parts before", "next part"), 0.15)
+_OVERLAP |= dict.fromkeys(("piece before", "piece after"), 0.15)
+_OVERLAP |= dict.fromkeys(("link in part", "named time", "named speaker"), 0.15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +29,12 @@ class Ranking:
     pieces: Numbers
     chances: NDArray[np.float64]
     overlaps: NDArray[np.float64]
-    """How much of the question each piece holds itself. Unlike a chance, it is low when nothing fits."""
+    """How much of the question each piece holds, or stands beside. Unlike a chance, it is low when nothing fits."""
 
     def at_least(self, chance: float, overlap: float) -> "Ranking":
-        kept = (self.chances >= chance) & (self.overlaps >= overlap)
+        """Those with this much overlap, and among them this share of the chances."""
+        kept = self.overlaps >= overlap
+        kept &= self.chances >= chance * self.chances[kept].sum()
         return Ranking(self.pieces[kept], self.chances[kept], self.overlaps[kept])
 
 
@@ -42,11 +49,12 @@ def rank(index: Index, question: Question, pieces: int, meaning: Floats | None) 
     if not pieces or not len((candidates := Candidates(index, question, pieces, meaning)).pieces):
         return Ranking(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
     signals, weights = candidates.signals(), _weights()["words" if meaning is None else "words and meaning"]
-    scores = np.array([weights[name] for name in signals]) @ np.array(list(signals.values()), np.float64)
+    table = np.array(list(signals.values()), np.float64)
+    scores = np.array([weights[name] for name in signals]) @ table
     # Rounded, so that the last bits of a sum, which differ between machines, seldom decide the order.
     odds = np.exp((scores - scores.max()).round(3))
     order = np.lexsort((-candidates.pieces, -odds))
-    overlaps = np.sum([signals[name] for name in _OVERLAP if name in signals], axis=0, dtype=np.float64)
+    overlaps = np.array([_OVERLAP.get(name, 0.0) for name in signals]) @ table
     return Ranking(candidates.pieces[order], odds[order] / odds.sum(), overlaps[order].round(3))
 
 

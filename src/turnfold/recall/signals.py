@@ -12,10 +12,10 @@ from turnfold.text.arrays import Floats
 Signals = dict[str, NDArray[np.generic]]
 
 _CANDIDATES = 480
-_SHARP = 2
 _SEEDS = 6
 _TRUST = 3
 _NEARBY = 20
+_SHORT_PART = 6
 _LINKS_PER_SEED = 4
 _REPORTED_WITHIN_DAYS = 8
 _MARGIN = 2
@@ -65,8 +65,12 @@ class Candidates:
     def _sitting_scores(self, hit_parts: Numbers) -> Floats:
         sitting = column(self._index.sitting)
         rows, width = len(self._terms), int(sitting[self._parts - 1]) + 1
-        uses = np.bincount(self._hits.row * width + sitting[hit_parts], self._hits.closeness**_SHARP, rows * width)
-        return self._weight @ (uses / (uses + 1)).astype(np.float32).reshape(rows, width)
+        hits, places = self._hits, sitting[hit_parts].astype(np.intp)
+        uses = np.bincount(hits.row * width + places, hits.closeness**2, rows * width).astype(np.float32)
+        # Many loosely related words are still no match for the word itself.
+        best = table_of(hits, rows, places, width)
+        held: Floats = (uses / (uses + 1)).reshape(rows, width) * np.sqrt(best)
+        return self._weight @ held
 
     def _nearness_in_time(self) -> Floats:
         """1 inside a named span, and less for some days after it, since people tell of things a little later."""
@@ -128,25 +132,30 @@ class Candidates:
         return table_of(hits, rows, place[hits.piece], len(pieces) + 1)[:, :-1]
 
     def _overlap(self, found: Floats, part: Numbers) -> Signals:
-        index, weight, score = self._index, self._weight, self._part_score
+        index, pieces, weight, score = self._index, self.pieces, self._weight, self._part_score
         at, exact = part + _MARGIN, found == 1
         in_part, in_previous = self._in_part.take(at, axis=1), self._in_part.take(at - 1, axis=1)
         nearby = np.maximum(np.maximum(in_part, in_previous), self._in_part.take(at + 1, axis=1))
-        first = column(index.pieces_before)[part]
+        first, end = column(index.pieces_before)[part], column(index.pieces_before)[part + 1]
         follows_question = (column(index.traits)[np.maximum(first - 1, 0)] >> Trait.QUESTION & 1) * (part > 0)
+        # In a long part, what stands elsewhere in it or before it says little about any one piece.
+        near_all, near_start = np.minimum(_SHORT_PART / (end - first), 1), _SHORT_PART / (_SHORT_PART + pieces - first)
         own = weight @ found
+        adjoins = (np.diff(pieces) == 1) & (np.diff(part) == 0)
         return {
             "terms": weight @ exact,
             "related terms": own - weight @ exact,
-            "terms among many": own * np.log(np.maximum(column(index.size)[self.pieces], 6) / 6),
+            "terms among many": own * np.log(np.maximum(column(index.size)[pieces], 6) / 6),
             "adjacent terms": (weight[1:] + weight[:-1]) @ (exact[1:] & exact[:-1]),
-            "rest of part": score[at] - own,
+            "piece before": np.concatenate([[0], own[:-1] * adjoins]),
+            "piece after": np.concatenate([own[1:] * adjoins, [0]]),
+            "rest of part": (score[at] - own) * near_all,
             "rest of exchange": weight @ nearby - score[at],
-            "previous part": score[at - 1],
-            "question before": score[at - 1] * follows_question,
-            "next part": score[at + 1],
-            "two parts before": score[at - 2],
-            "two parts after": score[at + 2],
+            "previous part": score[at - 1] * near_start,
+            "question before": score[at - 1] * follows_question * near_start,
+            "next part": score[at + 1] * near_all,
+            "two parts before": score[at - 2] * near_all,
+            "two parts after": score[at + 2] * near_all,
         }
 
     def _second_hop(self, found: Floats, part: Numbers) -> Signals:
@@ -171,7 +180,7 @@ class Candidates:
         signals: Signals = {trait.name.lower(): bits[trait] for trait in Trait}
         signals |= {
             "size": np.log1p(np.minimum(column(index.size)[pieces], 12)),
-            "part's size": np.log(np.clip(starts[part + 1] - starts[part], 6, 40) / 6),
+            "part's size": np.log(np.clip(starts[part + 1] - starts[part], _SHORT_PART, 40) / _SHORT_PART),
             "opens part": starts[part] == pieces,
             "early in sitting": 1 / (1 + column(index.place)[part] / 3),
             "recency": part / self._parts,

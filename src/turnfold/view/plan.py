@@ -116,12 +116,18 @@ class Planner:
     def _folded(self, start: int, findings: Findings | None) -> Window:
         shares, focus = self.shares, self._focus(self.log.steps[start].start)
         earlier, newest = self._tail(start)
+        if earlier.held and earlier.entries[0] == earlier.held[0]:
+            focus = replace(focus, held=earlier.held[0])
         blank = Window(shares.room, upto=focus.upto, folded_at=self.length, pins=self.around.pins)
         frame = cost(memory_block("", self.log.messages[focus.upto].turn, focus.language), focus) + 4
         free = shares.room - earlier.tokens - newest.tokens - frame
         while True:
             window, last = blank, newest
             fixed, dropped = standing(self.sources, self.around, min(free, shares.standing_limit), focus)
+            if dropped and shares.room < TIGHT and findings and shares.folds_for(findings.strength(focus.upto), 0):
+                # Rules too many for their share would otherwise leave a question no room for its answer.
+                limit = shares.rules_beside_answer + sum(cost(pin, focus) for pin in self.around.pins)
+                fixed, dropped = standing(self.sources, self.around, min(free, shares.standing_limit, limit), focus)
             left = free - cost(fixed, focus)
             if findings:
                 window, last = self._with_aside(window, newest, findings, left, at_fold=True)

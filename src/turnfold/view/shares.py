@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 TIGHT = 2000
-"""Below this there is little cache to keep, so memory may fill the room and any call may fold."""
+"""Below this there is little cache to keep, so a question may take the room and any call may fold."""
 TINY = 800
-"""Below this, even the reply before the newest message has to earn its place."""
+"""Below this memory may fill the room, and even the reply before the newest message has to earn its place."""
 _LIKELY, _VERY_LIKELY, _SURE = 0.55, 0.85, 0.95
 """Strengths: how surely a message asks about the past."""
 _FEW_PASSAGES = 60
@@ -47,12 +47,17 @@ class Shares:
 
     @property
     def memory_limit(self) -> int:
-        return self.room if self.room < TIGHT else self.memory
+        return min(self.room, max(TINY, self.memory)) if self.room < TIGHT else self.memory
 
     @property
     def standing_limit(self) -> int:
         """Pins and rules are the last to lose their room, so they may go past memory's share."""
         return max(self.memory_limit, int(0.6 * self.room))
+
+    @property
+    def rules_beside_answer(self) -> int:
+        """For rules that overflow their share anyway, when the newest message asks about the past."""
+        return int(0.15 * self.room)
 
     @property
     def allowance(self) -> int:
