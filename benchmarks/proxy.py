@@ -11,6 +11,7 @@ and recall-zh, and agents' runs in tools and coding.
 import argparse
 import gzip
 import json
+import re
 import sys
 import tempfile
 import time
@@ -65,6 +66,10 @@ def one_chat(folder, names, length):
     return [said("chat", ("user", "assistant")[at % 2], next(texts)) for at in range(length + 1)]
 
 
+def cpu_seconds(client, proxy):
+    return float(re.search(r"^process_cpu_seconds_total (.*)", client.get(f"{proxy}/metrics").text, re.M)[1])
+
+
 def overhead(arguments):
     provider = FakeProvider(respond=JSONResponse({}))
     with (
@@ -80,7 +85,10 @@ def overhead(arguments):
                 content = json.dumps(request_body(format, messages)).encode()
                 through = timed_post(client, proxy + PATHS[format], content, headers)
                 added.append(through - timed_post(client, direct + PATHS[format], content))
-            show(chat=name, format=format, session=in_session, first_ms=round(added[0]), **spread(added[1:]))
+                if len(added) == 1:
+                    warm = cpu_seconds(client, proxy)
+            figures = spread(added[1:]) | {"mean_cpu_ms": round(1000 * (cpu_seconds(client, proxy) - warm) / TURNS, 1)}
+            show(chat=name, format=format, session=in_session, first_ms=round(added[0]), **figures)
         beside_huge_requests(client, proxy + PATHS["chat"], arguments.folder)
 
 
@@ -154,8 +162,8 @@ def user_turn(turn):
 
 
 def chat_with_model(format, url):
-    """The time to each turn's first token, until the chat ends or overflows. Streamed and whole replies alternate."""
-    messages, waits = [], []
+    """Each turn's time, and each first token's, until the chat ends or overflows. Every other reply is streamed."""
+    messages, turns, waits = [], [], []
     for turn in range(TURNS):
         messages.append(said(format, "user", user_turn(turn)))
         started, arrivals = time.perf_counter(), []
@@ -165,23 +173,24 @@ def chat_with_model(format, url):
                 url,
                 messages,
                 stream=turn % 2 == 0,
-                max_tokens=16,
+                max_tokens=3,
                 on_text=lambda _, arrivals=arrivals: arrivals.append(time.perf_counter()),
             )
         except (openai.BadRequestError, anthropic.BadRequestError) as error:
             if "context" not in str(error):
                 raise
-            return turn, waits
+            break
+        turns.append(1000 * (time.perf_counter() - started))
         waits += [1000 * (first - started) for first in arrivals[:1]]
         messages.append(said(format, "assistant", answer.text.strip() or "Noted."))
-    return TURNS, waits
+    return turns, waits
 
 
 def llama(_):
-    for format, through_proxy in product(FORMATS, (False, True)):
+    for format, through_proxy in [("chat", False), *product(FORMATS, [True])]:
         with llama_server() as model, turnfold_serve("--upstream", model, "--budget", 3000) as proxy:
             turns, waits = chat_with_model(format, proxy if through_proxy else model.removesuffix("/v1"))
-        show(format=format, proxy=through_proxy, turns_finished=turns, **spread(waits))
+        show(format=format, proxy=through_proxy, turns=len(turns), first_token=spread(waits), whole_turn=spread(turns))
 
 
 if __name__ == "__main__":

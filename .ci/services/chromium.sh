@@ -2,7 +2,7 @@
 # Exports TURNFOLD_TEST_CHROMIUM, the browser's path.
 
 if ! dpkg -s chromium fonts-noto-cjk >/dev/null 2>&1; then
-    apt-get update -qq &&
-        DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium fonts-noto-cjk >/dev/null
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium fonts-noto-cjk >/dev/null
 fi
 export TURNFOLD_TEST_CHROMIUM=/usr/bin/chromium

@@ -56,8 +56,7 @@ def tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 def convert(model: str, output: Path) -> None:
     folder = Path(snapshot_download(model, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"]))
     config = read_json(folder / "config.json")
-    unfinished = output.with_suffix(".part")
-    writer = gguf.GGUFWriter(unfinished, "llama")
+    writer = gguf.GGUFWriter(output, "llama")
     describe(writer, config)
     add_tokenizer(writer, folder)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
@@ -71,7 +70,6 @@ def convert(model: str, output: Path) -> None:
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    unfinished.rename(output)
 
 
 if __name__ == "__main__":

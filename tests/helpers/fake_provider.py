@@ -112,7 +112,7 @@ class FakeProvider:
         if body.get("previous_response_id"):
             return []
         history, system = history_in(body), body.get("system") or body.get("instructions")
-        faults = problems(history, format)
+        faults = problems(history, format, alternates=False)
         if json.dumps(body).count('"cache_control": {') > 4:
             faults.append("more than four cache_control marks")
         if self.context and recount(history, format, system=system, tools=body.get("tools")) > self.context:

@@ -1,12 +1,14 @@
 """The REST API, the probes and MCP, and who may reach them."""
 
 import asyncio
+import json
 
 import httpx2
 import mcp
 import pytest
 from helpers.fake_provider import PATHS, request_body
 from helpers.histories import history
+from helpers.office_move import office_move
 from helpers.serve import TURNFOLD
 from mcp.client.streamable_http import streamable_http_client
 
@@ -181,10 +183,10 @@ def test_mcp_over_http_serves_the_session_that_the_headers_name(client):
     assert all("X-Turnfold-Session" in text for text in asyncio.run(ask_as(KEY_A)))
 
 
-def test_mcp_over_stdio(tmp_path):
+def test_mcp_over_stdio_keeps_the_users_rule_among_hundreds_of_values(tmp_path):
     with turnfold.Memory(tmp_path / "chat.db") as memory:
-        memory.session("s1").add(CHAT)
+        memory.session("s1").add([*CHAT[:2], *office_move()[1:]])
     options = ["mcp", "--store", str(tmp_path / "chat.db"), "--session", "s1"]
     server = mcp.StdioServerParameters(command=TURNFOLD[0], args=[*TURNFOLD[1:], *options])
     recalled, facts = asyncio.run(ask_mcp(server))
-    assert "杭州机房" in recalled and "别打电话" in facts
+    assert "杭州机房" in recalled and "别打电话" in facts and len(json.loads(facts)["facts"]) <= 100

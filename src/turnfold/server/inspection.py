@@ -70,12 +70,13 @@ def inspect(session: Session) -> Inspection:
     raws, view = session.messages(current=True), session.last_view()
     codec = Codec(format_named(view.report.format) if view else detect(raws) or CHAT, _UNCOUNTED)
     history = _history(raws, view, codec)
+    inherited = [fact for fact in session.facts() if fact.session != session.id]
     return Inspection(
         history=history[-MAX_MESSAGES:],
         hidden_messages=max(len(history) - MAX_MESSAGES, 0),
         view=[_sent(raw, codec) for raw in view or []],
         report=Report.of(view.report) if view else None,
-        facts=session.facts(replaced=True),
+        facts=inherited + session.facts(as_of=history[-1].turn if history else 0, replaced=True),
         topics=[],
         calls=_billed(session.calls()),
     )

@@ -11,9 +11,10 @@ from mcp.types import ToolAnnotations
 
 from turnfold.errors import StoreError, TurnfoldError
 from turnfold.recall.tool import TOOL_NAME, schema_for
-from turnfold.sessions import Session
+from turnfold.sessions import Session, SessionFact
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_MAX_FACTS = 100
 _FACT_FIELDS = ("kind", "subject", "key", "value", "status", "source", "turn", "date")
 
 
@@ -34,9 +35,17 @@ def create_mcp_server(session_of: Callable[[dict[str, str]], Session]) -> MCPSer
             return session.answer_recall({"query": query, "ref": ref, "page": page})
 
     @server.tool(annotations=_READS)
-    def facts(context: Context[Any, Any]) -> list[dict[str, Any]]:
+    def facts(context: Context[Any, Any]) -> dict[str, Any]:
         """What is true now in this conversation: the user's rules and requests, settled values, and actions taken."""
         with session_in(context) as session:
-            return [{name: value for name in _FACT_FIELDS if (value := getattr(f, name))} for f in session.facts()]
+            known = session.facts()
+        chosen = sorted(sorted(known, key=_worth)[-_MAX_FACTS:], key=lambda fact: fact.turn)
+        listed = [{name: value for name in _FACT_FIELDS if (value := getattr(fact, name))} for fact in chosen]
+        return {"facts": listed, "left_out": len(known) - len(chosen)}
 
     return server
+
+
+def _worth(fact: SessionFact) -> tuple[bool, bool, bool, int]:
+    """One tool result can state hundreds of values, which must not crowd out what the user said."""
+    return fact.kind == "rule", fact.source == "user", fact.kind == "action" or fact.source == "assistant", fact.turn

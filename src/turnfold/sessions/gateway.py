@@ -86,9 +86,9 @@ class Gateway:
 
         def work(draft: Draft) -> MaskedRequest:
             masker, wire = draft.live.masker, format_named(format) if format else None
-            masked = [masker.mask_message(to_raw(item, at), wire) for at, item in enumerate(checked_list(messages))]
-            masked_system = masker.mask_system(plain(system))
-            draft.keep_values([masked, masked_system])
+            raws, prompt = [to_raw(item, at) for at, item in enumerate(checked_list(messages))], plain(system)
+            masked, masked_system = [masker.mask_message(raw, wire) for raw in raws], masker.mask_system(prompt)
+            draft.keep_values([masked, masked_system], [raws, prompt])
             return MaskedRequest(masked, masked_system, masker.copy())
 
         return self.memory._pool().write(key_of(session, user), work)

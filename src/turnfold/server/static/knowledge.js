@@ -1,9 +1,13 @@
 // The third column: each fact with its source and its changes, and the topic tree.
 
 import { column, showMessage, withMasks } from "./messages.js";
-import { html, named, note, say } from "./page.js";
+import { html, named, note, say, shown } from "./page.js";
 
-const KINDS = ["rule", "intent", "state", "action"];
+const GROUPS = ["rule", "state", "intent", "action", "tools"];
+const LONGEST_VALUE = 160;
+
+const isFromTool = (fact) => !["user", "assistant", "system"].includes(fact.source);
+const status = (item) => item.status && html("span", { class: `status ${item.status}` }, named("status", item.status));
 
 function source(fact, session) {
   const origin = [named("role", fact.source), say("turn", fact)];
@@ -13,48 +17,72 @@ function source(fact, session) {
 }
 
 function value(fact) {
-  const text = withMasks(fact.value);
+  const text = withMasks(fact.value.length > LONGEST_VALUE ? `${fact.value.slice(0, LONGEST_VALUE)}…` : fact.value);
   return fact.replaced_at === null ? text : [html("del", {}, text), html("small", {}, say("replaced", { turn: fact.replaced_at }))];
+}
+
+function label(fact) {
+  if (isFromTool(fact)) return [fact.subject, fact.key].filter(Boolean).join(" · ");
+  return fact.kind === "state" ? fact.key : "";
 }
 
 /** A fact, above the values that it replaced. */
 function factRow([fact, ...earlier], session) {
-  const name = fact.kind === "rule" || fact.key === fact.value ? "" : [fact.subject, fact.key].filter(Boolean).join(" · ");
-  const status = fact.status && html("span", { class: `status ${fact.status}` }, named("status", fact.status));
+  const name = label(fact) && html("span", { class: "name" }, label(fact));
   return html(
-    "li",
+    "div",
     { class: "fact" },
-    html("p", {}, name && html("span", { class: "name" }, name), value(fact), status),
+    html("p", { title: fact.subject }, name, value(fact), status(fact)),
     source(fact, session),
     earlier.map((old) => [html("p", { class: "earlier" }, value(old)), source(old, session)]),
   );
 }
 
-/** Newest first. A replaced fact joins the one of the same name from the turn that replaced it. */
+/** Each fact with those that it replaced; the ones that changed come first, then the user's, newest first. */
 function withChanges(facts) {
   const chains = [];
-  for (const fact of facts.toReversed()) {
-    const successors = fact.replaced_at === null ? [] : chains.filter((chain) => chain.at(-1).turn === fact.replaced_at);
-    const chain = successors.find((each) => each.at(-1).key === fact.key);
-    if (chain) chain.push(fact);
-    else chains.push([fact]);
+  for (const old of facts.toReversed()) {
+    const replaces = (fact) => fact.turn === old.replaced_at && (fact.key.includes(old.key) || old.key.includes(fact.key));
+    const chain = old.replaced_at !== null && chains.find((each) => replaces(each.at(-1)));
+    if (chain) chain.push(old);
+    else chains.push([old]);
   }
-  return chains;
+  const rank = (chain) => 2 * (chain.length > 1) + (chain[0].source === "user");
+  return chains.sort((first, second) => rank(second) - rank(first));
+}
+
+/** One tool result can state hundreds of facts, so they are a group of their own, drawn when it is opened. */
+function factGroup(group, facts, session) {
+  const title = html("summary", {}, html("b", {}, say(`group_${group}`)), html("small", {}, shown(facts.length)));
+  const details = html("details", group === "tools" ? {} : { open: "" }, title);
+  const draw = () => details.append(...withChanges(facts).map((chain) => factRow(chain, session)));
+  if (details.open) draw();
+  else details.addEventListener("toggle", draw, { once: true });
+  return html("li", {}, details);
 }
 
 function factsColumn(facts, session) {
-  const groups = KINDS.map((kind) => {
-    const rows = withChanges(facts.filter((fact) => fact.kind === kind)).map((chain) => factRow(chain, session));
-    return rows.length && [html("li", { class: "kind" }, html("h3", {}, say(`kind_${kind}`))), rows];
-  });
+  const grouped = Object.groupBy(facts, (fact) => (fact.kind === "state" && isFromTool(fact) ? "tools" : fact.kind));
+  const groups = GROUPS.map((group) => grouped[group] && factGroup(group, grouped[group], session));
   return column("facts", "", facts.length ? groups : note(say("no_facts")));
 }
 
-function topicItem(topic) {
-  return "";
+function point(item, session) {
+  return html("div", { class: "fact" }, html("p", {}, withMasks(item.text), status(item)), source({ ...item, session }, session));
+}
+
+function topicTree(topic, session) {
+  const { first_turn: first, last_turn: last } = topic;
+  const turns = first === last ? say("turn", { turn: first }) : say("turn_range", { first, last });
+  const dates = [...new Set([topic.first_date, topic.last_date])].join(" – ");
+  const span = html("small", {}, [turns, dates].filter(Boolean).join(" · "));
+  const inside = [topic.points.map((item) => point(item, session)), topic.children.map((child) => topicTree(child, session))];
+  const title = html("summary", {}, withMasks(topic.title), status(topic), span);
+  return html("details", topic.children.length ? { open: "" } : {}, title, html("div", {}, inside));
 }
 
 export function knowledgeColumn({ facts, topics }, session) {
-  const tree = column("topics", "", topics.length ? topics.map(topicItem) : note(say("no_topics")));
+  const roots = topics.map((topic) => html("li", {}, topicTree(topic, session)));
+  const tree = column("topics", "", roots.length ? roots : note(say("no_topics")));
   return html("div", { id: "knowledge" }, factsColumn(facts, session), tree);
 }

@@ -3,7 +3,7 @@
 import { html, named, note, say } from "./page.js";
 
 const MASK = /([\w]{0,3}\*{3,4}[\w@.-]{0,80}#[a-z0-9]{8})/;
-const HEADING = /^(\[[^\]]{1,20}\]|【[^】]{1,10}】)(.*)$/;
+const HEADING = /^(\[[^\]]{1,12}\]|【[^】]{1,10}】)(.*)$/;
 
 export function withMasks(text) {
   return text.split(MASK).map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
