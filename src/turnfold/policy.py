@@ -51,8 +51,8 @@ class Policy:
     """Added to the o200k count in the Anthropic format, whose tokenizer is not public."""
     fold_every: int | None = None
     keep_thinking: bool = False
-    alternate_roles: bool = False
-    """Never put two user messages in a row, even where the server seems to accept them."""
+    alternate_roles: bool | None = None
+    """Whether the server refuses two user messages in a row. By default the format and the calls' ids tell."""
     style: Style = "compact"
     language: Literal["en", "zh"] | None = None
     """The language of memory's headings. By default it follows the user."""

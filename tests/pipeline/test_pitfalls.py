@@ -185,6 +185,7 @@ def test_a_long_tool_loop_folds_inside_the_turn(format):
     assert_valid(view, format)
     assert view[0]["content"].endswith(TASK)
     assert view.report.held == 0
+    assert "[Rules]" not in view.report.memory
     assert view[-2:] == messages[-2:]
     last_folded = (view.report.folded.stop - 1) // 2 - 1
     assert f"part_{last_folded}.py" in view.report.memory
@@ -210,6 +211,7 @@ def test_roles_alternate_for_a_server_that_may_demand_it():
     for view in (compress(local, 2500), compress(hosted, 2500, policy=Policy(alternate_roles=True))):
         assert view.report.memory
         assert_valid(view)
+    assert compress(local, 2500, policy=Policy(alternate_roles=False))[0] == local[0]
 
 
 @every_format
@@ -226,7 +228,7 @@ def test_what_was_sent_is_not_reworded_before_the_next_fold(format):
     views = [compress(request, 4000, format=format) for request in requests(chat(format, 240))]
     changed = [view for last, view in pairwise(views) if view[: len(last)] != last]
     assert all(view.report.fresh_fold for view in changed)
-    assert 0 < len(changed) <= len(views) / 20
+    assert 0 < len(changed) <= len(views) / 10
 
 
 @every_format

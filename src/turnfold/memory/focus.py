@@ -20,6 +20,8 @@ class Focus:
     policy: Policy
     request: Message | None = None
     """The newest user message, whether it is in the tail or not."""
+    held: int | None = None
+    """The index of a folded request whose every word stays in view."""
 
     @property
     def labels(self) -> dict[str, str]:

@@ -15,7 +15,8 @@ _RECENT_MESSAGES = 60
 
 def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) -> tuple[str, tuple[str, ...]]:
     """Pins and rules, word for word, and those that found no room."""
-    rules = [fact for fact in around.known if fact.kind == "rule"] + sources.talk.rules(focus)
+    rules = [fact for fact in around.known if fact.kind == "rule"]
+    rules += [fact for fact in sources.talk.rules(focus) if fact.message != focus.held]
     pinned, lost_pins = _listed("pinned", around.pins, room, focus)
     # A rule's whole sentence is safer than its clauses, where there is room for it.
     texts = [rule.text for rule in rules]

@@ -59,8 +59,10 @@ class Presenter:
         return bool(shown.entries) and self.codec.wire.role(self._raw(shown.entries[0])) == "user"
 
     def _stands_alone(self, request: Raw, index: int) -> bool:
-        if self.codec.policy.alternate_roles or self.codec.size(request) < _WORTH_CACHING:
+        if self.codec.size(request) < _WORTH_CACHING:
             return False
+        if (alternate := self.codec.policy.alternate_roles) is not None:
+            return not alternate
         calls = (call.id for message in islice(self.log.messages, index, None) for call in message.calls)
         return self.codec.wire.takes_two_user_messages(next(calls, ""))
 
