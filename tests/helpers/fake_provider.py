@@ -112,7 +112,8 @@ class FakeProvider:
         if body.get("previous_response_id"):
             return []
         history, system = history_in(body), body.get("system") or body.get("instructions")
-        faults = problems(history, format, alternates=False)
+        # Only some local templates need the speakers to alternate.
+        faults = [fault for fault in problems(history, format) if "twice in a row" not in fault]
         if json.dumps(body).count('"cache_control": {') > 4:
             faults.append("more than four cache_control marks")
         if self.context and recount(history, format, system=system, tools=body.get("tools")) > self.context:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from turnfold.formats import CHAT, detect, format_named
 from turnfold.formats.decode import Codec
@@ -13,6 +12,7 @@ from turnfold.policy import Policy
 from turnfold.records import View
 from turnfold.server.schemas import Report
 from turnfold.sessions import Call, Session, SessionFact
+from turnfold.summarize.topics import Topic
 from turnfold.text.blocks import split_blocks
 
 MAX_MESSAGES = 2000
@@ -62,7 +62,7 @@ class Inspection:
     view: list[SentMessage]
     report: Report | None
     facts: list[SessionFact]
-    topics: list[Any]
+    topics: list[Topic]
     calls: list[BilledCall]
 
 
@@ -77,7 +77,7 @@ def inspect(session: Session) -> Inspection:
         view=[_sent(raw, codec) for raw in view or []],
         report=Report.of(view.report) if view else None,
         facts=inherited + session.facts(as_of=history[-1].turn if history else 0, replaced=True),
-        topics=[],
+        topics=session.topics(),
         calls=_billed(session.calls()),
     )
 

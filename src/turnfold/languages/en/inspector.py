@@ -43,6 +43,7 @@ WORDS = {
     "topics": "Topics",
     "no_topics": "The topic tree is built from 15 turns on.",
     "turn_range": "turns {first}–{last}",
+    "points": "details ({count})",
     "show_source": "Show the message",
     "replaced": "replaced in turn {turn}",
     "group_rule": "Standing rules",

@@ -43,6 +43,7 @@ WORDS = {
     "topics": "话题",
     "no_topics": "满 15 轮后生成话题树。",
     "turn_range": "第{first}–{last}轮",
+    "points": "要点（{count}）",
     "show_source": "查看原消息",
     "replaced": "第{turn}轮被覆盖",
     "group_rule": "长期要求",

@@ -71,18 +71,23 @@ function point(item, session) {
   return html("div", { class: "fact" }, html("p", {}, withMasks(item.text), status(item)), source({ ...item, session }, session));
 }
 
-function topicTree(topic, session) {
+/** The tree opens down to its leaves, and a branch keeps its own points in a leaf of their own. */
+function topicTree(topic, session, isRoot = false) {
   const { first_turn: first, last_turn: last } = topic;
   const turns = first === last ? say("turn", { turn: first }) : say("turn_range", { first, last });
   const dates = [...new Set([topic.first_date, topic.last_date])].join(" – ");
-  const span = html("small", {}, [turns, dates].filter(Boolean).join(" · "));
-  const inside = [topic.points.map((item) => point(item, session)), topic.children.map((child) => topicTree(child, session))];
-  const title = html("summary", {}, withMasks(topic.title), status(topic), span);
-  return html("details", topic.children.length ? { open: "" } : {}, title, html("div", {}, inside));
+  const name = html("span", { class: "title" }, withMasks(topic.title));
+  const span = html("small", {}, [isRoot && topic.first_date, turns].filter(Boolean).join(" · "));
+  const title = html("summary", { title: `${topic.title}\n${dates}` }, name, status(topic), span);
+  const points = topic.points.map((item) => point(item, session));
+  if (!topic.children.length) return html("details", {}, title, html("div", {}, points));
+  const own = html("summary", { class: "more" }, say("points", { count: points.length }));
+  const children = topic.children.map((child) => topicTree(child, session));
+  return html("details", { open: "" }, title, html("div", {}, children, points.length && html("details", {}, own, html("div", {}, points))));
 }
 
 export function knowledgeColumn({ facts, topics }, session) {
-  const roots = topics.map((topic) => html("li", {}, topicTree(topic, session)));
+  const roots = topics.map((topic) => html("li", {}, topicTree(topic, session, true)));
   const tree = column("topics", "", roots.length ? roots : note(say("no_topics")));
   return html("div", { id: "knowledge" }, factsColumn(facts, session), tree);
 }
