@@ -11,6 +11,8 @@ from turnfold.recall.wording import spellings
 
 _LONGEST_SENTENCE = 320
 _LONGEST_CHUNK = 200
+_LONGEST_SPEECH = 50_000
+"""A longer one is a paste, which could have a million tiny sentences."""
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Jr|No)\.)(?<!Mrs\.)(?<!\b(?:e\.g|i\.e)\.)(?<!^\d\.)(?<!^\d\d\.)"
     r"[\"')”’]? +(?![a-z]\W)|[。！？।؟][。！？”’」）]*\s*|\n\s*",
@@ -68,7 +70,9 @@ def parts_of(message: Message) -> Iterator[Part]:
 
 def spans_of(part: Part) -> list[tuple[int, int]]:
     """They cover the text without gaps: sentences for speech, runs of lines or fields for tool traffic."""
-    return sentences(part.text) if part.kind == "speech" else chunks(part.text, 0, len(part.text), _LONGEST_CHUNK)
+    if part.kind == "speech" and len(part.text) <= _LONGEST_SPEECH:
+        return sentences(part.text)
+    return chunks(part.text, 0, len(part.text), _LONGEST_CHUNK)
 
 
 def sentences(text: str) -> list[tuple[int, int]]:

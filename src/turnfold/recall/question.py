@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
+from typing import get_args
 
+from turnfold.messages import Role
 from turnfold.recall.dates import Days, named_days
 from turnfold.recall.index import Index
 from turnfold.recall.pieces import is_question, sentences
@@ -87,7 +89,7 @@ def _question(main: str, kind: Kind, everything: list[str], index: Index, today:
             days = dated[0]
             weights |= dict.fromkeys(sorted(set(terms(asking)) - set(terms(dated[1]))), _FRAME_WEIGHT)
         for name, speaker in index.speakers.items():
-            if named := [term for term in terms(name) if weights.get(term) == 1]:
+            if named := _naming(name, main, weights):
                 speakers.append(speaker)
                 weights = {term: weight for term, weight in weights.items() if term not in named}
     for term in _FRAME.intersection(weights):
@@ -143,6 +145,16 @@ def _kind_of(sentence: str) -> Kind:
         # A question about the listener is conversation, or a request in disguise.
         return Kind.QUESTION if is_past else Kind.TASK
     return Kind.HINT if is_past else Kind.QUESTION
+
+
+def _naming(name: str, main: str, weights: dict[str, float]) -> list[str]:
+    """The terms by which a request names a speaker: all of the name, or a first name. "Code" is not code_reviewer."""
+    parts = terms(name.replace("_", " "))
+    named = [term for term in parts if weights.get(term) == 1]
+    if not named or name.lower() in get_args(Role):
+        return []
+    first, *rest = name.split()
+    return named if named == parts or (rest and first.istitle() and first in words(main)) else []
 
 
 def _addresses(asking: str, index: Index) -> bool:

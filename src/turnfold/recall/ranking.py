@@ -16,10 +16,12 @@ from turnfold.text.arrays import Floats
 
 SOME_OVERLAP = 0.05
 """With less, a piece ranks only for the kind of sentence that it is."""
-_OVERLAP = {"terms": 1.0, "related terms": 1.0, "meaning": 1.0, "question before": 0.3}
-_OVERLAP |= dict.fromkeys(("rest of part", "previous part", "two parts before", "next part"), 0.15)
-_OVERLAP |= dict.fromkeys(("piece before", "piece after"), 0.15)
-_OVERLAP |= dict.fromkeys(("link in part", "named time", "named speaker"), 0.15)
+_OWN = {"terms": 1.0, "related terms": 0.5, "meaning": 0.7}
+_AROUND = frozenset(
+    {"rest of part", "piece before", "piece after", "previous part", "two parts before", "next part"}
+    | {"link in part", "named time", "named speaker"}
+)
+_MOST_FROM_AROUND = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,8 @@ def rank(index: Index, question: Question, pieces: int, meaning: Floats | None) 
     # Rounded, so that the last bits of a sum, which differ between machines, seldom decide the order.
     odds = np.exp((scores - scores.max()).round(3))
     order = np.lexsort((-candidates.pieces, -odds))
-    overlaps = np.array([_OVERLAP.get(name, 0.0) for name in signals]) @ table
+    own, around = np.array([(_OWN.get(name, 0.0), name in _AROUND) for name in signals]).T @ table
+    overlaps = own + np.minimum(0.2 * around, _MOST_FROM_AROUND)
     return Ranking(candidates.pieces[order], odds[order] / odds.sum(), overlaps[order].round(3))
 
 
