@@ -24,5 +24,9 @@ class MissingExtraError(TurnfoldError, ImportError):
     """An optional dependency is not installed."""
 
 
+class SummaryError(TurnfoldError):
+    """A summary model gave no answer. It is reported as a step down, and its text holds nothing that the model sent."""
+
+
 class StoreError(TurnfoldError):
     """A store cannot be opened, reached or written. Nothing of the failed call was acknowledged."""

@@ -75,6 +75,18 @@ class Policy:
 
     mask: bool = True
 
+    small_model: str | None = None
+    """For summaries of simple English dialogue, such as google-t5/t5-small."""
+    large_model: str | None = None
+    """For harder English dialogue, such as facebook/bart-large-cnn."""
+    llm_url: str | None = None
+    """The base URL of an OpenAI-compatible API. Its key is read from TURNFOLD_LLM_API_KEY."""
+    llm_model: str | None = None
+    summary_timeout: float = 20
+    """Seconds for one summary, retries included."""
+    step_down: bool = True
+    """Whether sessions do less under load and memory pressure."""
+
     def __post_init__(self) -> None:
         # Lists and dicts are what people write; the cache needs them hashable.
         for name, make in _COLLECTIONS.items():
@@ -96,6 +108,12 @@ class Policy:
             _check_scalar(field.name, value, field.type)
         if self.anthropic_margin > 10:
             raise InputError(f"policy: anthropic_margin is {self.anthropic_margin}; it is a share, such as 0.3")
+        if bool(self.llm_url) != bool(self.llm_model):
+            raise InputError("policy: llm_url and llm_model go together; give both")
+        if self.llm_url and not re.match(r"https?://[^\s/]", self.llm_url):
+            raise InputError("policy: llm_url must begin with http:// or https://, as in http://localhost:8080/v1")
+        if not 0 < self.summary_timeout <= 3600:
+            raise InputError(f"policy: summary_timeout is {self.summary_timeout}; give seconds, above 0 and up to 3600")
         if self.fold_every == 0:
             raise InputError("policy: fold_every is 0; give a number of turns, or None")
         for pattern in (*self.rule_patterns, *(pattern for _, pattern in self.types)):
@@ -103,6 +121,10 @@ class Policy:
                 re.compile(pattern)
             except (re.error, TypeError) as error:
                 raise InputError(f"policy: {pattern!r} is not a regular expression: {error}") from error
+
+    @property
+    def names_summary_model(self) -> bool:
+        return bool(self.small_model or self.large_model or self.llm_url)
 
     def uses(self, rule: Rule) -> bool:
         return rule not in self.off

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -22,20 +23,45 @@ Format = Annotated[
     str | None, typer.Option(metavar="NAME", help="chat, responses or anthropic. By default the messages tell.")
 ]
 PolicyFile = Annotated[Path | None, typer.Option("--policy", metavar="FILE", help="Settings, in TOML.")]
+LlmUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="An OpenAI-compatible API for summaries, ending in /v1.")
+]
+LlmModel = Annotated[str | None, typer.Option(metavar="NAME", help="The model's name at --llm-url.")]
 
 
-def compress(file: File = None, *, budget: Budget, format: Format = None, policy_file: PolicyFile = None) -> None:
+def compress(
+    file: File = None,
+    *,
+    budget: Budget,
+    format: Format = None,
+    policy_file: PolicyFile = None,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+) -> None:
     """Fit a history to a budget, and write the view as JSON."""
-    view = _view(_history(file, format), budget, Policy.load(policy_file))
+    view = _view(_history(file, format), budget, _policy(policy_file, llm_url, llm_model))
     typer.echo(escaped(json.dumps(view, ensure_ascii=False, indent=2)).encode())
 
 
-def explain(file: File = None, *, budget: Budget, format: Format = None, policy_file: PolicyFile = None) -> None:
+def explain(
+    file: File = None,
+    *,
+    budget: Budget,
+    format: Format = None,
+    policy_file: PolicyFile = None,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+) -> None:
     """Show what a budget keeps, folds and recalls, and why."""
     from turnfold.cli.explanation import show
 
-    history, policy = _history(file, format), Policy.load(policy_file)
+    history, policy = _history(file, format), _policy(policy_file, llm_url, llm_model)
     show(name_of(file), history, _view(history, budget, policy), policy)
+
+
+def _policy(file: Path | None, llm_url: str | None, llm_model: str | None) -> Policy:
+    policy = Policy.load(file)
+    return replace(policy, llm_url=llm_url or policy.llm_url, llm_model=llm_model or policy.llm_model)
 
 
 def _history(file: Path | None, format: str | None) -> History:

@@ -8,6 +8,7 @@ from rich.console import Console, RenderableType
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
+from rich.tree import Tree
 
 from turnfold.cli.history import History
 from turnfold.cli.terminal import escaped
@@ -15,10 +16,12 @@ from turnfold.messages import Message
 from turnfold.pipeline.stateless import conversation_of
 from turnfold.policy import Policy
 from turnfold.records import Report, View
+from turnfold.summarize.topics import Topic, topic_tree
 from turnfold.text.blocks import split_heading
 
 _WIDEST = 110
 _BAR = 44
+_TOPICS_SHOWN = 12
 _PREVIEW_CHARACTERS = 300
 _FORMATS = {"chat": "OpenAI Chat Completions", "responses": "OpenAI Responses", "anthropic": "Anthropic Messages"}
 _FATES = {
@@ -38,6 +41,7 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
     with borrowed as (conversation, head):
         messages, count = [*head, *conversation.log.messages], conversation.codec.count
         outside = conversation.codec.overhead(history.system, history.tools) if history.system or history.tools else 0
+        topics = topic_tree(conversation.facts(), messages[-1].turn if messages else 0)
     about = f"{len(messages):,} messages, {messages[-1].turn if messages else 0:,} turns, {_FORMATS[report.format]}"
     sections: list[RenderableType] = [
         Text.assemble((escaped(name), "bold"), (f"  {about}", "dim")),
@@ -46,6 +50,8 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
     ]
     if report.memory:
         sections.append(_panel(_memory(report.memory), f"Memory, {count(report.memory):,} tokens", "cyan"))
+    if topics:
+        sections.append(_panel(_topics(topics), "Topics", "blue"))
     if report.recalled:
         sections.append(_panel(_recalled(report), "Recalled for a question", "magenta"))
     if report.dropped_rules:
@@ -109,6 +115,22 @@ def _memory(memory: str) -> Text:
     opening, *body, closing = escaped(memory).split("\n")
     lines = [Text.assemble((line.removesuffix(rest := split_heading(line)[1]), "bold cyan"), rest) for line in body]
     return Text("\n").join([Text(opening, "dim"), *lines, Text(closing, "dim")])
+
+
+def _topics(topics: Sequence[Topic]) -> Tree:
+    def grow(parent: Tree, topic: Topic) -> None:
+        turns = "-".join(map(str, dict.fromkeys((topic.first_turn, topic.last_turn))))
+        dates = " to ".join(dict.fromkeys((topic.first_date, topic.last_date)))
+        about = ", ".join(filter(None, [f"turn{'s' * ('-' in turns)} {turns}", dates, topic.status]))
+        branch = parent.add(Text.assemble(escaped(topic.title), (f"  {about}", "dim")))
+        for child in topic.children:
+            grow(branch, child)
+
+    earlier = len(topics) - _TOPICS_SHOWN
+    tree = Tree(Text(f"{earlier:,} earlier topics, then", "dim"), hide_root=earlier <= 0, guide_style="dim")
+    for topic in topics[-_TOPICS_SHOWN:]:
+        grow(tree, topic)
+    return tree
 
 
 def _recalled(report: Report) -> Table:

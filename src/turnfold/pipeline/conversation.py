@@ -75,10 +75,14 @@ class Conversation:
         """Analyse every message now, and not when a view first needs it."""
         self._sources.seek(len(self.log.messages))
 
-    def facts(self, length: int | None = None) -> list[Fact]:
-        """Oldest first, replaced ones included; with `length`, as they stood after that many messages."""
+    def facts(self, length: int | None = None, since: int = 0) -> list[Fact]:
+        """Oldest first, replaced ones included; with `length`, as they stood after that many messages.
+
+        `since` leaves out those of the messages before that index.
+        """
         self._sources.seek(len(self.log.messages) if length is None else length)
-        return sorted(self._sources.talk.facts() + self._sources.work.facts(), key=lambda fact: fact.message)
+        said = [fact for fact in self._sources.talk.facts() if fact.message >= since]
+        return sorted(said + self._sources.work.facts(since), key=lambda fact: fact.message)
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         self._sources.seek(len(self.log.messages))

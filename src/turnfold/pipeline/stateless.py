@@ -14,6 +14,7 @@ from turnfold.pipeline.cache import ConversationCache, Entry
 from turnfold.pipeline.conversation import Conversation, Frame
 from turnfold.policy import Policy
 from turnfold.records import View
+from turnfold.view.window import Surroundings
 
 CACHE = ConversationCache()
 _DEFAULT_POLICY = Policy()
@@ -38,8 +39,13 @@ def compress(
     with conversation_of(history, format=format, policy=policy, system=system) as (conversation, head):
         frame = Frame.of(conversation.codec, budget, head, system, tools)
         prompt = [_unstamped(item) for item in history[: len(head)]]
-        window = conversation.window(frame)
-        return conversation.view(window, frame, prompt, lambda at: _unstamped(history[len(head) + at]))
+        if conversation.codec.policy.names_summary_model:
+            from turnfold.pipeline.summaries import summarized
+
+            window, around = summarized(conversation, frame)
+        else:
+            window, around = conversation.window(frame), Surroundings()
+        return conversation.view(window, frame, prompt, lambda at: _unstamped(history[len(head) + at]), around)
 
 
 @contextmanager

@@ -125,7 +125,12 @@ class Memory:
         """Raises StoreError if the store cannot be reached."""
         self.store.secret()
 
+    def wait_for_summaries(self, seconds: float | None = None) -> bool:
+        """Block until the summary models have nothing left to do. False if `seconds` passed first."""
+        return self._sessions.summaries.wait(seconds)
+
     def close(self) -> None:
+        self._sessions.summaries.close()
         self._sessions.drop(lambda _: True)
         self.store.close()
 

@@ -14,6 +14,7 @@ from turnfold.policy import Policy
 from turnfold.privacy.masks import key_from_environment
 from turnfold.sessions.draft import Draft
 from turnfold.sessions.live import Live
+from turnfold.sessions.summaries import Summaries
 from turnfold.stores.base import Key, Position, Store
 
 MAX_SESSIONS = 2000
@@ -32,6 +33,7 @@ class Pool:
         self._held: OrderedDict[Key, Live] = OrderedDict()
         self._weights: dict[Key, int] = {}
         self._weight = 0
+        self.summaries = Summaries(self)
 
     @property
     def secret(self) -> bytes:
@@ -68,6 +70,7 @@ class Pool:
                 if position is not None:
                     live.position, live.rendered = position, draft.rendered
                     self._checkpoint(live)
+                    self.summaries.notice(live)
                     return result
                 if time.monotonic() > deadline:
                     raise StoreError(f"session {key.session!r} is being written by too many callers at once")

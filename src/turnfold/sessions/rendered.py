@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from turnfold.pipeline.conversation import Frame
 from turnfold.records import Passage
 from turnfold.sessions.entries import encode
+from turnfold.summarize.points import Point
 from turnfold.view.window import Shown, Window
 
 _VERSION = 1
@@ -38,11 +39,21 @@ class Sent:
         return self.root, self.format, self.frame.room, self.frame.has_recall_tool
 
 
+class Written(NamedTuple):
+    """One round of a model's summary, checked."""
+
+    end: int
+    tip: int
+    """The record of the last message that it covers."""
+    points: tuple[Point, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Rendered:
     sent: tuple[Sent, ...] = ()
     """The newest last."""
     calls: tuple[Call, ...] = ()
+    written: tuple[Written, ...] = ()
     masked: bool = True
 
     def with_sent(self, sent: Sent, call: Call) -> "Rendered":
@@ -53,7 +64,10 @@ class Rendered:
         sent = [
             _fields(each) | {"frame": _fields(each.frame), "window": _window_fields(each.window)} for each in self.sent
         ]
-        return encode({"version": _VERSION, "masked": self.masked, "sent": sent, "calls": self.calls})
+        written = [(end, tip, list(map(_fields, points))) for end, tip, points in self.written]
+        return encode(
+            {"version": _VERSION, "masked": self.masked, "sent": sent, "calls": self.calls, "written": written}
+        )
 
     @classmethod
     def loads(cls, text: str | None, masked: bool) -> "Rendered":
@@ -65,7 +79,11 @@ class Rendered:
                     Sent(**each | {"frame": Frame(**each["frame"]), "window": _window(each["window"])})
                     for each in state["sent"]
                 )
-                return cls(sent, tuple(Call(*call) for call in state["calls"]), masked=masked)
+                written = tuple(
+                    Written(end, tip, tuple(Point(**point) for point in points))
+                    for end, tip, points in state["written"]
+                )
+                return cls(sent, tuple(Call(*call) for call in state["calls"]), written, masked=masked)
         except (KeyError, TypeError, ValueError):
             pass
         return cls(masked=masked)

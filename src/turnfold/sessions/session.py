@@ -16,9 +16,11 @@ from turnfold.sessions.inheritance import inherited
 from turnfold.sessions.pool import Pool
 from turnfold.sessions.rendered import Call
 from turnfold.sessions.state import Patch, SessionFact
+from turnfold.sessions.summaries import Summary
 from turnfold.sessions.twins import twin
 from turnfold.sessions.views import Request, SessionView, last_view, make_view
 from turnfold.stores.base import Key
+from turnfold.summarize.topics import Topic
 
 MAX_PIN_CHARACTERS = 20_000
 
@@ -168,6 +170,18 @@ class Session:
         with self._pool().reading(self._key) as live:
             return list(live.rendered.calls)
 
+    def summary(self) -> Summary:
+        """The current thread's recent messages, and its rolling summary."""
+        pool = self._pool()
+        with pool.reading(self._key) as live:
+            return pool.summaries.summary(live)
+
+    def topics(self) -> list[Topic]:
+        """The current thread as a tree of topics, masked, from 15 turns on."""
+        pool = self._pool()
+        with pool.reading(self._key) as live:
+            return pool.summaries.topics(live)
+
     def exists(self) -> bool:
         """Whether anything is stored. Reading a session never creates it."""
         with self._pool().reading(self._key) as live:
@@ -196,6 +210,8 @@ class Session:
     apins = twin(pins)
     alast_view = twin(last_view)
     acalls = twin(calls)
+    asummary = twin(summary)
+    atopics = twin(topics)
     aexists = twin(exists)
     aforget = twin(forget)
 

@@ -1,5 +1,6 @@
 """Makes a session's view: gathers what lies outside its log, extends the stored window, and stores the new one."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -120,13 +121,18 @@ def _window(
     last = next((sent for sent in draft.rendered.sent if sent.shape == shape and _covers(sent, thread)), None)
     stored = last.window if last else None
     was_read = live.inheritance is not None
-    around = surroundings(pool, draft)
+    started, around = time.monotonic(), pool.summaries.stepped(surroundings(pool, draft))
     window = conversation.window(frame, around, stored)
     # Other sessions are read only when memory is written anew: between folds their news could not be shown.
     if was_read and not draft.is_offline and (not stored or window.folded_at != stored.folded_at):
         live.inheritance = None
-        if (fresh := surroundings(pool, draft)).known != around.known:
-            around, window = fresh, conversation.window(frame, fresh, stored)
+        if (known := surroundings(pool, draft).known) != around.known:
+            window = conversation.window(frame, around := replace(around, known=known), stored)
+    if window.upto and (not stored or window.folded_at != stored.folded_at):
+        around = pool.summaries.for_fold(live, around, window.upto)
+        window = conversation.window(frame, around, stored) if around.summary else window
+    if stored:  # A cold start is slow by nature, and says nothing of the load.
+        pool.summaries.engine.governor.timed(time.monotonic() - started)
     kept = conversation.resumable(window)
     if kept and (not last or kept != stored or frame != last.frame):
         log = conversation.log

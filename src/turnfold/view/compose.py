@@ -11,6 +11,7 @@ from turnfold.view.window import Surroundings
 _KNOWN_SHARE = 0.3
 _SENTENCES_A_ROOM = 6
 _RECENT_MESSAGES = 60
+_SUMMARY_SHARES = (0.25, 0.12, 0.06)
 
 
 def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) -> tuple[str, tuple[str, ...]]:
@@ -26,7 +27,8 @@ def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) ->
     return lines(pinned, ruled), (*lost_pins, *lost_rules)
 
 
-def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focus: Focus) -> str:
+def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focus: Focus, spare: int = 0) -> str:
+    """A model's summary may take `spare` tokens beyond `room`."""
     about_user = [fact.text for fact in around.known if fact.kind != "rule"]
     known, _ = _listed("known", about_user, int(_KNOWN_SHARE * room) if focus.upto else room, focus)
     room -= cost(known, focus)
@@ -38,8 +40,9 @@ def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focu
     left = room - cost(work, focus)
     if left > 1.2 * talk_room:
         talk = sources.talk.render(left, focus)
-    # A model's summary has only the room that the built-in memory left, so turning one on loses nothing.
-    summary, _ = _listed("summary", around.summary, left - cost(talk, focus), focus)
+    summary, _ = _listed("summary", around.summary, left - cost(talk, focus) + spare, focus)
+    if around.summary and not summary:
+        summary, talk = _traded(sources, around.summary, talk, left, focus)
     return lines(known, summary, talk, work)
 
 
@@ -49,6 +52,18 @@ def lines(*parts: str) -> str:
 
 def cost(text: str, focus: Focus) -> int:
     return focus.count(text) + 1 if text else 0
+
+
+def _traded(sources: Sources, sentences: Sequence[str], talk: str, room: int, focus: Focus) -> tuple[str, str]:
+    """In a full memory, a model's sentences take the place of other words only if no value leaves the view."""
+    tail = lines(*(message.text for message in focus.tail))
+    values = {fact.value for fact in sources.talk.facts() if fact.kind == "state" and fact.value in talk}
+    for share in _SUMMARY_SHARES:
+        summary, _ = _listed("summary", sentences, int(share * room), focus)
+        shorter = sources.talk.render(room - cost(summary, focus), focus) if summary else talk
+        if all(value in summary or value in shorter or value in tail for value in values):
+            return summary, shorter
+    return "", talk
 
 
 def _talk_share(log: Log, focus: Focus) -> float:

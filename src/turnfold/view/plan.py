@@ -17,6 +17,7 @@ from turnfold.view.sources import Sources
 from turnfold.view.window import LAST_TURNS_ONLY, Shown, Surroundings, Window
 
 _LANGUAGE_SAMPLE = 12
+_SUMMARY_PARTS = 25
 _WORTH_RECALLING = 30
 """Fewer tokens than this hold no passage."""
 
@@ -133,7 +134,8 @@ class Planner:
                 window, last = self._with_aside(window, newest, findings, left, at_fold=True)
                 left -= last.tokens - newest.tokens
             room = min(left, shares.memory_limit - frame - cost(fixed, focus))
-            body = lines(fixed, remembered(self.sources, self.log, self.around, room, focus))
+            spare = min(left - room, shares.room // _SUMMARY_PARTS)
+            body = lines(fixed, remembered(self.sources, self.log, self.around, room, focus, spare))
             window = self._with_memory(replace(window, dropped_rules=dropped), earlier + last, body, focus)
             # Parts counted alone can cost a little more once they are joined.
             excess = window.shown.tokens - shares.room

@@ -43,6 +43,6 @@ class Work:
                 overflows = taken
         return best
 
-    def facts(self) -> list[Fact]:
+    def facts(self, since: int = 0) -> list[Fact]:
         """Actions, and state from arguments and results, oldest first, replaced ones included."""
-        return facts(self._ledger.steps, self._policy)
+        return facts(self._ledger.steps[self._ledger.steps_before(since) :], self._policy)
