@@ -16,6 +16,8 @@ _STRUCTURE = frozenset(
 )
 _LONGEST_PHRASE = 20_000
 """A longer text is a whole message, and is erased only where it stands whole."""
+_COUNT = re.compile(r"\d\d?")
+"""So is a small number, which says something else everywhere else."""
 _FREE_FORM = ("input", "arguments")
 
 
@@ -23,7 +25,7 @@ class Redactor:
     def __init__(self, texts: Iterable[str]) -> None:
         texts = sorted({text.strip() for text in texts} - {""}, key=len, reverse=True)
         self._texts = set(texts)
-        short = [_spellings(text) for text in texts if len(text) <= _LONGEST_PHRASE]
+        short = [_spellings(text) for text in texts if len(text) <= _LONGEST_PHRASE and not _COUNT.fullmatch(text)]
         self._pattern = re.compile("|".join(short) or "(?!)", re.IGNORECASE)
         self._values = {
             finding.normal
