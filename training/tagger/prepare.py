@@ -5,12 +5,13 @@ python training/tagger/prepare.py DATA WORK
 
 import sys
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from random import Random
 from zlib import crc32
 
 import numpy as np
+from generated import alone, plain
 from marks import Dialogue, Marked, own_dialogues
 from public import crosswoz, sgd
 
@@ -18,6 +19,7 @@ from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MO
 from turnfold.recognize.words import GAP, Utterance, Word, batch, clause_starts, split
 
 UNKNOWN = -1
+PLAIN_DIALOGUES = 3000
 _NOT_A_VALUE = 1 << SKIP | 1 << KEEP | 1 << ATTRIBUTE
 
 
@@ -57,15 +59,19 @@ def labels(message: Marked, words: list[Word], needs: list[str]) -> tuple[list[i
     for kind in message.unplaced:
         # Agreement opens a message, and any other act is usually in its longest clause.
         found[0 if kind in ("yes", "no") else longest].add(kind)
+    unsure = UNKNOWN if message.unplaced else 0
     for (start, end), own in zip(spans, found, strict=True):
         if not own:
             roles[start:end] = [0] * (end - start)
-            clauses.append([*[UNKNOWN] * len(KINDS), UNKNOWN if message.unplaced else 0, 0 if needs else UNKNOWN])
+            clauses.append(
+                [*(UNKNOWN if kind in message.unplaced else 0 for kind in KINDS), unsure, 0 if needs else UNKNOWN]
+            )
         else:
-            unsure = message.unplaced
             text = "".join(word.text for word in words[start:end]).lower()
             needed = any(need.lower() in text for need in needs) if needs else UNKNOWN
-            clauses.append([*(1 if kind in own else UNKNOWN if kind in unsure else 0 for kind in KINDS), 1, needed])
+            clauses.append(
+                [*(1 if kind in own else UNKNOWN if kind in message.unplaced else 0 for kind in KINDS), 1, needed]
+            )
     return roles, clauses
 
 
@@ -86,7 +92,9 @@ def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
 
 def main(data: Path, work: Path) -> None:
     groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
-    for dialogue in (*own_dialogues(), *sgd(data), *crosswoz(data, Random(0))):
+    own, random = list(own_dialogues()), Random(0)
+    made_up = (*plain(own, PLAIN_DIALOGUES, random), *alone(own))
+    for dialogue in (*own, *made_up, *sgd(data), *islice(crosswoz(data, random), 0, None, 2)):
         name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
         groups.setdefault(name, []).extend(examples(dialogue))
     arrays = {"vectors": np.load(work / "vectors.npy")}

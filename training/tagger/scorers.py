@@ -10,10 +10,12 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from random import Random
 from unittest import mock
 
 import numpy as np
 import torch
+from generated import plain
 from marks import Dialogue, own_dialogues
 from prepare import half, held_out
 from public import sgd
@@ -28,7 +30,7 @@ from turnfold.recognize.values import normal
 from turnfold.text.tokens import count_o200k
 
 OUT = Path(__file__).parents[2] / "src/turnfold/data"
-HIDDEN, STEPS, SGD_DIALOGUES = 32, 300, 500
+HIDDEN, STEPS, SGD_DIALOGUES, PLAIN_DIALOGUES = 32, 300, 400, 400
 Choice = tuple[np.ndarray, np.ndarray]
 """Some candidates' features, and which of them are right. None may be."""
 
@@ -133,8 +135,9 @@ def learn(name: str, choices: Callable, dialogues: list[Dialogue], work: Path) -
 
 def main(data: Path, work: Path) -> None:
     torch.manual_seed(0)
-    dialogues = [*own_dialogues(), *islice(sgd(data), 0, 8 * SGD_DIALOGUES, 8)]
-    learn("linker", links, dialogues, work)
+    own = list(own_dialogues())
+    dialogues = [*own, *islice(sgd(data), 0, 8 * SGD_DIALOGUES, 8)]
+    learn("linker", links, [*dialogues, *plain(own, PLAIN_DIALOGUES, Random(1))], work)
     learn("ranker", needs, dialogues, work)
 
 

@@ -99,6 +99,15 @@ class Group:
         return [part[words].long() for part in self.parts[:3]] + [self.parts[3][clauses].float()]
 
 
+def padded(rows, opens, roles, clauses) -> tuple[torch.Tensor, ...]:
+    """Blank places up to round sizes: torch compiles, and keeps, a kernel for each new shape."""
+    more_clauses = -len(clauses) % 64
+    more_words = more_clauses + -(len(rows) + more_clauses) % 256
+    opening = (torch.arange(more_words, device=DEVICE) < more_clauses).long()
+    rows, roles = functional.pad(rows, (0, 0, 0, more_words)), functional.pad(roles, (0, more_words))
+    return rows, torch.cat([opens, opening]), roles, functional.pad(clauses, (0, 0, 0, more_clauses), value=-1)
+
+
 def allowed_roles(masks: torch.Tensor) -> torch.Tensor:
     return (masks[:, None] >> torch.arange(ROLES, device=DEVICE) & 1).bool()
 
@@ -122,14 +131,13 @@ def measure(model: Tagger, group: Group) -> dict[str, float]:
     guess, truth, known = role_scores.argmax(1)[roles > 0], roles[roles > 0], clauses[:, MATTERS] >= 0
     matters, chances, labelled = clauses[:, MATTERS] == 1, scores.sigmoid(), clauses[:, NEEDED] >= 0
     right_kind = clauses[matters].gather(1, scores[matters, :KINDS].argmax(1, keepdim=True)) != 0
-    joint = chances[known] * chances[known, MATTERS, None]
     return {
         "matters": f1(scores[known, MATTERS] > 0, matters[known]),
         "needed": f1(scores[labelled, NEEDED] > 0, clauses[labelled, NEEDED] > 0),
         "kind": round(100 * right_kind.float().mean().item(), 1),
         "values": f1(guess >= 3, truth >= 8),
-        "rules": f1(joint[:, RULE] > 0.5, clauses[known, RULE] > 0),
-        "fixes": f1(joint[:, FIX] > 0.5, clauses[known, FIX] > 0),
+        "rules": f1(chances[known, RULE] > 0.5, clauses[known, RULE] > 0),
+        "fixes": f1(chances[known, FIX] > 0.5, clauses[known, FIX] > 0),
     }
 
 
@@ -140,14 +148,14 @@ def main() -> None:
     parser.add_argument("--without", choices=["test", "half0", "half1", "none"], default="test")
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--width", type=int, default=64)
-    parser.add_argument("--dropout", type=float, default=0.2)
-    parser.add_argument("--decay", type=float, default=1.0)
+    parser.add_argument("--dropout", type=float, default=0.15)
+    parser.add_argument("--decay", type=float, default=0.5)
     args = parser.parse_args()
     torch.manual_seed(0)
     random, arrays = np.random.default_rng(0), dict(np.load(args.examples))
     names = sorted(name.removesuffix(".sizes") for name in arrays if name.endswith(".sizes"))
     seen = [name for name in names if args.without not in name.split(".")]
-    shares = {("en-", "zh-"): 192, ("sgd",): 56, ("crosswoz",): 40}
+    shares = {("en-", "zh-"): 208, ("plain",): 40, ("sgd",): 48, ("crosswoz",): 24}
     mix = [(Group(arrays, [name for name in seen if name.startswith(source)]), size) for source, size in shares.items()]
     model = Tagger(arrays["vectors"], args.width, args.dropout).to(DEVICE)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=args.decay, fused=True)
@@ -155,7 +163,7 @@ def main() -> None:
     for _ in range(args.steps):
         drawn = [group.draw(random.integers(len(group.sizes), size=size)) for group, size in mix]
         optimiser.zero_grad()
-        loss(model, *map(torch.cat, zip(*drawn, strict=True))).backward()
+        loss(model, *padded(*map(torch.cat, zip(*drawn, strict=True)))).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 2)
         optimiser.step()
         rate.step()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from math import sqrt
 
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
@@ -11,7 +10,7 @@ from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, Kind
 MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
 )
-_SURE_RULE = 0.55
+_SURE_RULE = 0.5
 
 
 def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) -> float:
@@ -20,12 +19,12 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) ->
         return 0.0
     if any(re.search(pattern, sentence) for pattern in policy.rule_patterns):
         return 1.0
-    chance = chances[MATTERS] * chances[_RULE]
+    chance = chances[_RULE]
     if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
         return chance * chance
     if lexicon.PLAIN_RULE.search(text):
         return max(chance, 0.6)
-    return sqrt(chance) if lexicon.RULE_CUE.search(text) else chance
+    return chance**0.7 if lexicon.RULE_CUE.search(text) else chance
 
 
 def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:

@@ -17,7 +17,7 @@ from turnfold.text.arrays import Floats, product
 Kind = Literal["want", "fact", "rule", "fix", "drop", "ask", "offer", "yes", "no", "done", "fail", "will", "feel"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 CLAUSE_COLUMNS = (*KINDS, "matters", "needed")
-"""That a clause holds each kind, given that it matters; that it matters; that it is still needed at the end."""
+"""That a clause holds each kind; that it matters; that it is still needed at the end."""
 SKIP, KEEP, ATTRIBUTE, VALUE, MORE_VALUE = range(5)
 """What a word is within its clause. MORE_VALUE continues the value before it."""
 

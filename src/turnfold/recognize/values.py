@@ -10,7 +10,7 @@ _STRICT = {
     "email": re.compile(r"[\w.+*-]+@[\w-]+\.[\w.#-]+"),
     "phone": re.compile(r"(?:\+?86)?1[3-9]\d(?:\d{8}|\*{4}\d{4}#\w+)|0\d{2,3}-\d{7,8}|\+[\d-]{8,18}|\d{3}-\d{3}-\d{4}"),
     "link": re.compile(r"https?://\S+"),
-    "id": re.compile(r"(?=.*\d{3})(?=.*[A-Za-z#])[#A-Za-z\d][\w*#-]{5,}|\d{7,}", re.ASCII),
+    "id": re.compile(r"(?=.*\d{3})(?=.*[A-Za-z#])[#A-Za-z\d][\w*#-]{5,}|\d{7,}|\w{1,3}\*{4}\w+#\w+", re.ASCII),
 }
 _LONGEST_STRICT = 300
 _NOT_A_WORD = re.compile(r"^the\b|[\W_]+")

@@ -35,6 +35,7 @@ _WORD = re.compile(
 _HAS_HAN = re.compile(f"[{HAN}]")
 _CLAUSE_ENDS = frozenset("，,；;—…")
 SENTENCE_ENDS = frozenset("。.！!？?\n")
+_MASKED = re.compile(r"\*{3}[^#]{1,260}#")
 _LONG_RUN = re.compile(r"([xXH])\1{3,}|(9)\2{6,}")
 
 
@@ -100,15 +101,17 @@ def describe(text: str) -> Word:
     key = bare.lower().replace("’", "'")
     chinese = bool(_HAS_HAN.match(key))
     part_of_speech = rjieba.tag(key, False)[-1][1] if chinese else ""
+    # The tagger knows values, not masks, and a handle is random.
+    looks = bare.rpartition("#")[0].replace("*", "x" if "@" in bare else "9") if _MASKED.search(bare) else bare
     first, last = _pretrained(key, chinese)
     edge = 1 if chinese else 3
-    plain = re.sub(r"\d", "9", key) if len(key) > 1 else key
+    plain = re.sub(r"\d", "9", looks.lower().replace("’", "'")) if len(key) > 1 else key
     known = vocabulary().get(key, 0)
     features = (
         f"w{plain}",
         f"p{plain[:edge]}",
         f"s{plain[-edge:]}",
-        f"f{_shape(bare)}{text[0] == ' '}",
+        f"f{_shape(looks)}{text[0] == ' '}",
         f"t{part_of_speech}{bool(known) if chinese else known.bit_length()}",
     )
     hashed = (1 + CONTEXT_ROWS + crc32(feature.encode()) % HASHED_ROWS for feature in features)

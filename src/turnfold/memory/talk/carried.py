@@ -12,6 +12,7 @@ from turnfold.recognize.words import split
 from turnfold.text.blocks import split_heading
 
 _TALK = ("intents", "state", "known")
+_WORK = ("files", "actions")
 _STANDING = ("rules", "pinned")
 _SEPARATOR = re.compile("|".join(labels["separator"] for labels in LABELS.values()))
 _SPEAKER_CHANGE = re.compile(f"({_SEPARATOR.pattern}|→)")
@@ -23,8 +24,10 @@ def take_carried(ledger: Ledger, message: Message, policy: Policy) -> None:
     for line in message.carried.splitlines():
         title, body = split_heading(line)
         section = title or section
+        if section in _WORK:
+            continue
         ledger.journal.append(ledger.topics, Topic(None, section=section))
-        # Lines about tools are not anyone's words: they stay whole, under their own heading.
+        # A summary is not anyone's own words: it stays whole, under their own heading.
         parts = (
             _SPEAKER_CHANGE.split(body)
             if section in _TALK

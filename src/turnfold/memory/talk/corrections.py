@@ -11,11 +11,13 @@ from turnfold.memory.talk.scorers import odds
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import weights
 from turnfold.recognize.values import MEASURES
+from turnfold.recognize.words import describe
 from turnfold.text.arrays import Floats
 
 _SURE = 0.5
 """Below this chance both values stay, in order: a guess could take a true fact away."""
 _ECHO_REACH = 60
+_READ = 2000
 
 
 def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
@@ -52,7 +54,7 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     if item.kind in ("ask", "no", "feel", "drop", "fail") and item.clause.fixes < 0.3:
         return []
     about, matters = ledger.terms_of(item), item.clause.matters
-    signals_change = matters * item.clause.fixes > (0.03 if item.by_user else 0.25)
+    signals_change = item.clause.fixes > (0.02 if item.by_user else 0.25)
     restates = matters > 0.3 and (new.key or (about and item.kind != "want" if item.by_user else item.kind == "offer"))
     if not signals_change and not restates:
         return []
@@ -75,6 +77,7 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
             for span in other.clause.spans
             for place in ledger.values_by_normal[span.normal][-3:]
         )
+    says_change = not item.by_user or bool(lexicon.CHANGE_CUE.search(item.message.text[:_READ]))
     olds: dict[str, Value] = {}
     for place in sorted(places, reverse=True):
         old = ledger.values[place]
@@ -83,6 +86,8 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         # What the assistant finds or proposes does not change what the user asked for.
         if ledger.items[old.item].by_user and not (item.by_user or item.kind in ("fix", "done")):
             continue
+        if not says_change and _names_another_subject(ledger, item, ledger.items[old.item]):
+            continue
         # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
         if ledger.items[old.item].kind == "rule" and old.span.type not in MEASURES and item.clause.fixes < _SURE:
             continue
@@ -90,6 +95,14 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         if old.span.normal not in olds or ledger.items[old.item].by_user:
             olds[old.span.normal] = old
     return list(olds.values())[:24]
+
+
+def _names_another_subject(ledger: Ledger, item: Item, earlier: Item) -> bool:
+    """ "My wife's number is…" takes nothing from "my number is…", unless it is worded as a change."""
+    theirs = ledger.terms_of(earlier) | earlier.clause.value_terms
+    clause = item.clause
+    subject = {describe(word).term for word in clause.words[: clause.spans[0].start]} - {""}
+    return bool(subject - theirs) and (bool(subject & theirs) or clause.fixes < _SURE)
 
 
 def _values_about(ledger: Ledger, at: int) -> range:
@@ -102,7 +115,7 @@ def _values_about(ledger: Ledger, at: int) -> range:
 
 def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequence[Item]) -> Floats:
     item = ledger.items[new.item]
-    clause, text, span = item.clause, item.message.text[:2000], new.span
+    clause, text, span = item.clause, item.message.text[:_READ], new.span
     spoken, about = text.lower(), ledger.terms_of(item)
     around = about.union(*(other.clause.terms for other in said))
     before = "".join(clause.words[: span.start]).lower()

@@ -53,7 +53,7 @@ class Intake:
             readings = dict(zip(utterances, read(list(utterances.values()), self._policy), strict=True))
             for message in chunk:
                 self._marks.append(journal.mark())
-                if message.carried and not message.index:
+                if message.carried and message.index <= 1:
                     take_carried(self._ledger, message, self._policy)
                 if message.role == "system" and message.text:
                     journal.append(self.instructions, message)

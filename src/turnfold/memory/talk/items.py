@@ -52,7 +52,7 @@ class Item:
     @property
     def may_bind(self) -> bool:
         """It might be a standing rule. It is not labelled as one, but it is kept whole, and it does not fade."""
-        return self.clause.binds > 0.2
+        return self.clause.binds > 0.12
 
 
 @dataclass(slots=True)

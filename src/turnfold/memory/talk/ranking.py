@@ -19,6 +19,7 @@ _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "w
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
 _LEAST_FOR_A_VALUE = 0.15
+_WORTH_SAYING = 0.3
 _HEADLINE = 0.5
 _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
@@ -105,6 +106,7 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
             best[key] = max(best.get(key, 0), p)
     shown: dict[int, list[str]] = {}
     anywhere: set[str] = set()
+    verbatim: set[str] = set()
     sayings: dict[int, list[frozenset[str]]] = {}
     subjects: dict[int, str] = {}
     for candidate in candidates:
@@ -140,6 +142,9 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
         said, about = sayings.setdefault(item.topic, []), ledger.terms_of(item)
         if not item.carried and item.kind != "drop" and any(about <= earlier for earlier in (frozenset(), *said[-12:])):
             words *= 0.3 if item.kind in ("done", "fail") else 0.1
+        if not gains and (item.clause.text in verbatim or item.clause.matters < _WORTH_SAYING) and not item.may_bind:
+            words = 0.0
+        verbatim.add(item.clause.text if item.question is None and item.kind in ("fact", "want", "ask", "feel") else "")
         candidate.worth = sum(gains.values()) + words * (0.5 if gains else 1)
         if candidate.worth > _SPARE:
             said.append(about | item.clause.value_terms)
