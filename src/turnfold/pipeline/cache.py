@@ -100,7 +100,16 @@ def _shared(snapshot: list[Any], history: list[Any]) -> int:
     sure = len(snapshot) - _MAX_REWIND
     if sure <= 0:
         return len(snapshot) if history[: len(snapshot)] == snapshot else 0
-    if len(history) < sure or history[sure - 1] != snapshot[sure - 1] or history[:sure] != snapshot[:sure]:
+    if len(history) < sure or history[sure - 1] != snapshot[sure - 1] or not _agree(snapshot, history, sure):
         return 0
     end = min(len(snapshot), len(history))
     return next((at for at in range(sure, end) if history[at] != snapshot[at]), end)
+
+
+def _agree(snapshot: list[Any], history: list[Any], length: int) -> bool:
+    """Whether their first `length` items are equal. Swapping the short ends is quicker than slicing the long starts."""
+    own_end, snapshot[length:] = snapshot[length:], history[length:]
+    try:
+        return snapshot == history
+    finally:
+        snapshot[length:] = own_end
