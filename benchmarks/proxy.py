@@ -157,7 +157,8 @@ def user_turn(turn):
     towns = ("Leeds", "Porto", "Graz", "Lyon", "Turku", "Ghent", "Bari")
     return (
         f"Next is the parcel for our shop in {towns[turn % len(towns)]}. It holds {turn + 3} boxes of mugs, and the "
-        "manager there would like it before the weekend, since the shelves are nearly empty. Can you note that?"
+        "manager there would like it before the weekend, since the shelves are nearly empty. The loading bay is "
+        "behind the building, and the driver should ring at the side door. Can you note that down?"
     )
 
 
@@ -173,7 +174,7 @@ def chat_with_model(format, url):
                 url,
                 messages,
                 stream=turn % 2 == 0,
-                max_tokens=3,
+                max_tokens=2,
                 on_text=lambda _, arrivals=arrivals: arrivals.append(time.perf_counter()),
             )
         except (openai.BadRequestError, anthropic.BadRequestError) as error:
@@ -188,7 +189,7 @@ def chat_with_model(format, url):
 
 def llama(_):
     for format, through_proxy in [("chat", False), *product(FORMATS, [True])]:
-        with llama_server() as model, turnfold_serve("--upstream", model, "--budget", 3000) as proxy:
+        with llama_server() as model, turnfold_serve("--upstream", model, "--budget", 2400) as proxy:
             turns, waits = chat_with_model(format, proxy if through_proxy else model.removesuffix("/v1"))
         show(format=format, proxy=through_proxy, turns=len(turns), first_token=spread(waits), whole_turn=spread(turns))
 

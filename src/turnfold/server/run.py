@@ -3,6 +3,7 @@
 import gc
 import socket
 import sys
+from dataclasses import replace
 
 import uvicorn
 
@@ -59,4 +60,5 @@ def _warm_up(memory: Memory) -> None:
         {"role": "assistant", "content": "OK"},
     ]
     budget = 1000
-    Gateway(budget, memory=memory).prepare((turn * (budget // 10))[:-1])
+    policy = replace(memory.policy, small_model=None, large_model=None, llm_url=None, llm_model=None)
+    Gateway(budget, policy=policy).prepare((turn * (budget // 10))[:-1])
