@@ -89,9 +89,11 @@ def _reopened(path: Path, turn: list[dict[str, str]]) -> Timing:
 def many(path: Path) -> None:
     memory, messages = turnfold.Memory(path), talk()
     for number in range(SESSIONS):
-        memory.session(f"chat {number}", f"user {number // 5}").compress(list(islice(messages, 20))[:-1], BUDGET)
+        # Short ones fill the process's cache by their number, and then longer ones by their size.
+        history = list(islice(messages, 4 if number < 0.9 * SESSIONS else 20))[:-1]
+        memory.session(f"chat {number}", f"user {number // 5}").compress(history, BUDGET)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{SESSIONS:,} sessions of 19 messages: peak {peak:.0f} MB, file {path.stat().st_size / 1e6:.0f} MB")
+    print(f"{SESSIONS:,} sessions of 3 to 19 messages: peak {peak:.0f} MB, file {path.stat().st_size / 1e6:.0f} MB")
     wall, processor = timed(lambda: memory.forget(user="user 0"))
     print(f"erasing one user from that file: {wall:.0f} ms (processor {processor:.0f})")
 

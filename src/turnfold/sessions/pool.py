@@ -18,7 +18,10 @@ from turnfold.sessions.summaries import Summaries
 from turnfold.stores.base import Key, Position, Store
 
 MAX_SESSIONS = 2000
-MAX_WEIGHT = 5_000_000
+MAX_WEIGHT = 2_000_000
+"""About 160 MB."""
+_ALWAYS_HELD = 3
+"""So that a few very long sessions do not keep pushing each other out."""
 _CONTENTION_SECONDS = 60
 
 _Result = TypeVar("_Result")
@@ -125,7 +128,7 @@ class Pool:
             if self._held.get(live.key) is live:
                 self._weight += weight - self._weights.get(live.key, 0)
                 self._weights[live.key] = weight
-            while len(self._held) > 1 and (len(self._held) > MAX_SESSIONS or self._weight > MAX_WEIGHT):
+            while len(self._held) > _ALWAYS_HELD and (len(self._held) > MAX_SESSIONS or self._weight > MAX_WEIGHT):
                 self._remove(next(iter(self._held)))
 
     def _remove(self, key: Key) -> None:
