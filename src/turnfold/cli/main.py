@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from turnfold.cli import compress, intents, serve, sessions
+from turnfold.cli import compress, intents, serve, sessions, worker
+from turnfold.cli.eval import evaluate
 from turnfold.cli.terminal import escaped
 from turnfold.errors import TurnfoldError
 
@@ -17,8 +18,10 @@ app = typer.Typer(
 )
 app.command()(compress.compress)
 app.command()(compress.explain)
+app.command("eval")(evaluate)
 app.command()(serve.serve)
 app.command()(serve.mcp)
+app.command()(worker.worker)
 app.add_typer(intents.app, name="intents")
 app.add_typer(sessions.app, name="sessions")
 

@@ -10,7 +10,7 @@ from turnfold.extras import require
 from turnfold.policy import Policy
 
 
-def _option(name: str, metavar: str, help: str, **limits: Any) -> Any:
+def option(name: str, metavar: str, help: str, **limits: Any) -> Any:
     """Each option can also come from the environment, as a container's do."""
     return typer.Option(
         f"--{name}", metavar=metavar, help=help, envvar=f"TURNFOLD_{name.upper().replace('-', '_')}", **limits
@@ -18,26 +18,26 @@ def _option(name: str, metavar: str, help: str, **limits: Any) -> Any:
 
 
 _STORE_HELP = "A SQLite file or a redis:// URL."
-Archive = Annotated[str | None, _option("archive", "URL", "OpenSearch or Elasticsearch, behind a Redis store.")]
-PolicyFile = Annotated[Path | None, _option("policy", "FILE", "A policy in TOML.")]
+Archive = Annotated[str | None, option("archive", "URL", "OpenSearch or Elasticsearch, behind a Redis store.")]
+PolicyFile = Annotated[Path | None, option("policy", "FILE", "A policy in TOML.")]
 
 
 def serve(
-    budget: Annotated[int, _option("budget", "N", "The tokens that a request may hold.", min=1)],
-    upstream: Annotated[str | None, _option("upstream", "URL", "The provider's base URL, ending in /v1.")] = None,
+    budget: Annotated[int, option("budget", "N", "The tokens that a request may hold.", min=1)],
+    upstream: Annotated[str | None, option("upstream", "URL", "The provider's base URL, ending in /v1.")] = None,
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 takes a free one.")] = 8787,
-    host: Annotated[str, _option("host", "ADDRESS", "Any but loopback needs a token for the API.")] = "127.0.0.1",
-    store: Annotated[str | None, _option("store", "URL", f"{_STORE_HELP} By default, the process.")] = None,
+    host: Annotated[str, option("host", "ADDRESS", "Any but loopback needs a token for the API.")] = "127.0.0.1",
+    store: Annotated[str | None, option("store", "URL", f"{_STORE_HELP} By default, the process.")] = None,
     archive: Archive = None,
     retention_days: Annotated[
-        int | None, _option("retention-days", "N", "Erase sessions that are idle this long.", min=1, max=36500)
+        int | None, option("retention-days", "N", "Erase sessions that are idle this long.", min=1, max=36500)
     ] = None,
     policy: PolicyFile = None,
-    token: Annotated[str | None, _option("token", "SECRET", "For the API, MCP and the inspector.")] = None,
+    token: Annotated[str | None, option("token", "SECRET", "For the API, MCP and the inspector.")] = None,
     shadow: Annotated[
         bool, typer.Option("--shadow", envvar="TURNFOLD_SHADOW", help="Change nothing; report what would be saved.")
     ] = False,
-    max_body_mb: Annotated[int, _option("max-body-mb", "N", "Larger requests are refused.", min=1)] = 32,
+    max_body_mb: Annotated[int, option("max-body-mb", "N", "Larger requests are refused.", min=1)] = 32,
 ) -> None:
     """Serve the proxy, the REST API, MCP and the inspector."""
     with require("server"):
@@ -54,7 +54,7 @@ def serve(
 
 
 def mcp(
-    store: Annotated[str, _option("store", "URL", _STORE_HELP)],
+    store: Annotated[str, option("store", "URL", _STORE_HELP)],
     session: Annotated[str, typer.Option(metavar="ID")],
     user: Annotated[str | None, typer.Option(metavar="ID", help="The session's user, if it has one.")] = None,
     archive: Archive = None,

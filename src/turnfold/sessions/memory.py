@@ -125,6 +125,10 @@ class Memory:
         """Raises StoreError if the store cannot be reached."""
         self.store.secret()
 
+    def summarize(self, key: Key) -> None:
+        """Run one round of a session's model summary now, if one is due. This is what `turnfold worker` does."""
+        self._sessions.summaries.update(key)
+
     def wait_for_summaries(self, seconds: float | None = None) -> bool:
         """Block until the summary models have nothing left to do. False if `seconds` passed first."""
         return self._sessions.summaries.wait(seconds)

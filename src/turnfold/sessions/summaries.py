@@ -54,7 +54,7 @@ class Summaries:
             return
         if self.engine.governor.step().level >= NO_MODELS:
             self.engine.release()
-        elif _is_due(live):
+        elif _is_due(live) and not self._deferred(live.key):
             with self._changed:
                 if len(self._waiting) < _MOST_WAITING and not self._is_closed:
                     self._waiting[live.key] = None
@@ -100,7 +100,7 @@ class Summaries:
     def _work(self) -> None:
         while key := self._next():
             try:
-                self._update(key)
+                self.update(key)
             except StoreError as error:
                 _log.warning("a summary was not stored: %s", error)
             except Exception as error:
@@ -121,7 +121,13 @@ class Summaries:
                 self._threads -= 1
             return key
 
-    def _update(self, key: Key) -> None:
+    def _deferred(self, key: Key) -> bool:
+        try:
+            return self._pool.store.defer_summary(key)
+        except StoreError:
+            return True  # The commit stands, so its call must not fail. The next one asks again.
+
+    def update(self, key: Key) -> None:
         """One round. Its commit is noticed like any other, which brings on the next."""
         with self._pool.reading(key) as live:
             if not live.position or not _is_due(live):

@@ -4,9 +4,11 @@ Writers do not lock. Each reads, works, and commits on the condition that the se
 replica may serve any call. Every method is safe across threads, and raises StoreError when the store fails.
 """
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import NamedTuple
 
 MAX_DOCUMENTS_A_RECORD = 64
@@ -89,6 +91,15 @@ class Listing:
     """Given by `profiles` only."""
 
 
+def new_epoch() -> str:
+    return secrets.token_hex(8)
+
+
+def user_tokens(user: str, terms: Sequence[str]) -> list[str]:
+    """Each user has tokens of their own: no search reads another's entries, and no term is query syntax."""
+    return [blake2b(f"{user}\0{term}".encode(), digest_size=6).hexdigest() for term in terms]
+
+
 class Store(ABC):
     @abstractmethod
     def secret(self) -> bytes:
@@ -153,6 +164,10 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def defer_summary(self, key: Key) -> bool:
+        """Hand a model's summary of this session to a worker. False if there is none, so the caller must write it."""
+        return False
 
     def read_log(self, key: Key) -> Reading:
         """A reading that holds every record."""

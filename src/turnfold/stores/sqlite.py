@@ -3,19 +3,29 @@
 import json
 import logging
 import os
-import secrets
 import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
 from typing import Literal
 from weakref import WeakSet
 
 from turnfold.errors import StoreError
-from turnfold.stores.base import MAX_DOCUMENTS_A_RECORD, Change, Derived, Hit, Key, Listing, Position, Reading, Store
+from turnfold.stores.base import (
+    MAX_DOCUMENTS_A_RECORD,
+    Change,
+    Derived,
+    Hit,
+    Key,
+    Listing,
+    Position,
+    Reading,
+    Store,
+    new_epoch,
+    user_tokens,
+)
 from turnfold.stores.sqlite_file import WAIT_SECONDS, connect
 
 _SPAN = 1 << 36
@@ -65,7 +75,7 @@ class SQLiteStore(Store):
             if position != expected:
                 return None
             if not number:
-                position = Position(_new_epoch())
+                position = Position(new_epoch())
                 insert = "INSERT INTO sessions VALUES (NULL, ?, ?, '', 0, 0, ?) RETURNING id"
                 [(number,)] = db.execute(insert, [*key, time.time()])
             elif change.records:
@@ -113,7 +123,7 @@ class SQLiteStore(Store):
                     WHERE documents MATCH ? AND rowid / {_SPAN} != ? ORDER BY score, rowid DESC LIMIT ?
                 ) best CROSS JOIN sessions s ON s.id = best.id / {_SPAN} CROSS JOIN documents d ON d.rowid = best.id
                 WHERE user = ? ORDER BY score, best.id DESC""",
-                [" OR ".join(_tokens(user, terms)), own, limit, user],
+                [" OR ".join(user_tokens(user, terms)), own, limit, user],
             )
             return [Hit(name, row % _SPAN // MAX_DOCUMENTS_A_RECORD, body, score) for name, row, body, score in rows]
 
@@ -136,9 +146,9 @@ class SQLiteStore(Store):
                 db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", _rows_of(number))
             for table in ("derived", "masked"):
                 db.execute(f"DELETE FROM {table} WHERE session = ?", [number])
-            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, _new_epoch()])
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, new_epoch()])
             if change.records:
-                _write(db, key, number, Position(_new_epoch()), change)
+                _write(db, key, number, Position(new_epoch()), change)
             else:
                 db.execute("DELETE FROM sessions WHERE id = ?", [number])
             return True
@@ -147,9 +157,9 @@ class SQLiteStore(Store):
         with self._transaction("IMMEDIATE") as db:
             for user in users:
                 db.execute("DELETE FROM derived WHERE session IN (SELECT id FROM sessions WHERE user = ?)", [user])
-                db.execute("UPDATE sessions SET epoch = ?, revision = 0 WHERE user = ?", [_new_epoch(), user])
+                db.execute("UPDATE sessions SET epoch = ?, revision = 0 WHERE user = ?", [new_epoch(), user])
             db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [[mark] for mark in marks])
-            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, _new_epoch()])
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [_UNSCRUBBED, new_epoch()])
         self._remove_traces()
 
     def was_erased(self, mark: str) -> bool:
@@ -234,10 +244,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)
 
 
-def _new_epoch() -> str:
-    return secrets.token_hex(8)
-
-
 def _locate(db: sqlite3.Connection, key: Key) -> tuple[int, Position]:
     row = db.execute("SELECT id, epoch, length, revision FROM sessions WHERE user = ? AND name = ?", key).fetchone()
     return (row[0], Position(*row[1:])) if row else (0, Position())
@@ -256,11 +262,6 @@ def _put(db: sqlite3.Connection, number: int, kind: str, derived: Derived) -> No
     db.execute("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)", [number, kind, *derived])
 
 
-def _tokens(user: str, terms: Sequence[str]) -> list[str]:
-    """Each user has tokens of their own: no search reads another's entries, and no term is query syntax."""
-    return [blake2b(f"{user}\0{term}".encode(), digest_size=6).hexdigest() for term in terms]
-
-
 def _write(db: sqlite3.Connection, key: Key, number: int, position: Position, change: Change) -> Position:
     first = number * _SPAN
     db.executemany("INSERT INTO records VALUES (?, ?)", enumerate(change.records, first + position.length))
@@ -272,7 +273,7 @@ def _write(db: sqlite3.Connection, key: Key, number: int, position: Position, ch
         (
             (
                 first + each.record * MAX_DOCUMENTS_A_RECORD + each.part,
-                " ".join(_tokens(key.user, each.terms)),
+                " ".join(user_tokens(key.user, each.terms)),
                 each.body,
             )
             for each in change.documents

@@ -1,0 +1,1 @@
+"""Sessions in Redis, and the work of moving them to an archive."""
