@@ -13,7 +13,7 @@ from marks import Dialogue, Marked, parse
 _FORMS = {
     "en": {
         "owners": ["my ", "the ", "our ", "My ", "The ", ""],
-        "others": ["sister", "brother", "wife", "boss", "son", "daughter", "colleague", "mother", "neighbour", "client", "friend"],
+        "others": ["sister", "brother", "wife", "boss", "son", "daughter", "colleague", "mother", "client", "friend"],
         "other": "my {}'s ",
         "states": [
             "[fact SUBJECT is {OLD}].",

@@ -23,6 +23,8 @@ class Marked:
     """Only values are marked, so other words may or may not be worth keeping."""
     unplaced: set[str] = field(default_factory=set)
     """Kinds that the message holds, in clauses unknown."""
+    only_not: set[str] = field(default_factory=set)
+    """Where nothing is labelled: the kinds that it is known not to hold."""
 
     def write(self, text: str) -> tuple[int, int]:
         self.text += text

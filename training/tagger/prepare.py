@@ -11,9 +11,10 @@ from random import Random
 from zlib import crc32
 
 import numpy as np
+from everyday import everyday
 from generated import alone, plain
 from marks import Dialogue, Marked, own_dialogues
-from public import crosswoz, sgd
+from public import crosswoz, requests, sgd
 
 from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE
 from turnfold.recognize.words import GAP, Utterance, Word, batch, clause_starts, split
@@ -54,6 +55,8 @@ def labels(message: Marked, words: list[Word], needs: list[str]) -> tuple[list[i
     """Word roles (0 where the clause does not matter), and each clause's CLAUSE_COLUMNS."""
     roles, kinds = word_labels(message, words)
     spans, clauses = list(pairwise([*clause_starts(words), len(words)])), []
+    if message.only_not:
+        return [0] * len(words), [[0 if name in message.only_not else UNKNOWN for name in CLAUSE_COLUMNS]] * len(spans)
     found = [set().union(*kinds[start:end]) for start, end in spans]
     longest = max(range(len(spans)), key=lambda at: spans[at][1] - spans[at][0])
     for kind in message.unplaced:
@@ -93,8 +96,8 @@ def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
 def main(data: Path, work: Path) -> None:
     groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
     own, random = list(own_dialogues()), Random(0)
-    made_up = (*plain(own, PLAIN_DIALOGUES, random), *alone(own))
-    for dialogue in (*own, *made_up, *sgd(data), *islice(crosswoz(data, random), 0, None, 2)):
+    made_up = (*plain(own, PLAIN_DIALOGUES, random), *everyday(PLAIN_DIALOGUES // 3, random), *alone(own))
+    for dialogue in (*own, *made_up, *sgd(data), *requests(data), *islice(crosswoz(data, random), 0, None, 2)):
         name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
         groups.setdefault(name, []).extend(examples(dialogue))
     arrays = {"vectors": np.load(work / "vectors.npy")}

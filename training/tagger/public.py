@@ -1,4 +1,4 @@
-"""Turns two public data sets into marked messages: Schema-Guided Dialogue, and the CrossWOZ sentences."""
+"""Turns public data sets into marked messages."""
 
 import gzip
 import json
@@ -77,6 +77,14 @@ def _sgd_spans(turn: dict, act: dict) -> list[tuple[int, int]]:
             if not any(start <= found.start() < end for start, end in taken):
                 return [found.span()]
     return []
+
+
+def requests(folder: Path) -> Iterator[Dialogue]:
+    """One-off commands and remarks. They have no marks, but show what a rule or a correction is not."""
+    for name in ("clinc150-train", "massive-en-train", "goemotions-train"):
+        for number, row in enumerate(_rows(folder / f"{name}.jsonl.gz")[:12_000]):
+            text = row["text"][:1].upper() + row["text"][1:] + "." if number % 2 else row["text"]
+            yield Dialogue("requests", f"{name}{number}", [Marked(True, text, only_not={"rule", "fix", "drop"})])
 
 
 def crosswoz(folder: Path, random: Random) -> Iterator[Dialogue]:

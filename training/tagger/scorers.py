@@ -15,6 +15,7 @@ from unittest import mock
 
 import numpy as np
 import torch
+from everyday import everyday
 from generated import plain
 from marks import Dialogue, own_dialogues
 from prepare import half, held_out
@@ -137,7 +138,8 @@ def main(data: Path, work: Path) -> None:
     torch.manual_seed(0)
     own = list(own_dialogues())
     dialogues = [*own, *islice(sgd(data), 0, 8 * SGD_DIALOGUES, 8)]
-    learn("linker", links, [*dialogues, *plain(own, PLAIN_DIALOGUES, Random(1))], work)
+    made_up = [*plain(own, PLAIN_DIALOGUES, Random(1)), *everyday(PLAIN_DIALOGUES // 2, Random(1))]
+    learn("linker", links, dialogues + made_up, work)
     learn("ranker", needs, dialogues, work)
 
 

@@ -46,8 +46,8 @@ class Tagger(nn.Module):
         if self.training:
             # Hiding what a word is teaches the network to go by its context, which carries across domains.
             chance = torch.rand(len(rows), 1, device=rows.device)
-            hidden = torch.tensor([0, 0.35, 0.2, 0.2, 0, 0], device=rows.device)
-            learned, pretrained = learned * (chance >= hidden), pretrained * (chance >= 0.06)
+            hidden = torch.tensor([0, 0.6, 0.45, 0.45, 0, 0], device=rows.device)
+            learned, pretrained = learned * (chance >= hidden), pretrained * (chance >= 0.04)
         pretrained = self.projection(functional.embedding_bag(pretrained, self.vectors, mode="sum"))
         is_word = is_word.to(pretrained.dtype)
         words = self.settled(self.rows(learned).to(pretrained.dtype) + pretrained, is_word)
@@ -148,18 +148,18 @@ def main() -> None:
     parser.add_argument("--without", choices=["test", "half0", "half1", "none"], default="test")
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--width", type=int, default=64)
-    parser.add_argument("--dropout", type=float, default=0.15)
-    parser.add_argument("--decay", type=float, default=0.5)
+    parser.add_argument("--dropout", type=float, default=0.1)
+    parser.add_argument("--decay", type=float, default=0.2)
     args = parser.parse_args()
     torch.manual_seed(0)
     random, arrays = np.random.default_rng(0), dict(np.load(args.examples))
     names = sorted(name.removesuffix(".sizes") for name in arrays if name.endswith(".sizes"))
     seen = [name for name in names if args.without not in name.split(".")]
-    shares = {("en-", "zh-"): 208, ("plain",): 40, ("sgd",): 48, ("crosswoz",): 24}
+    shares = {("en-", "zh-"): 208, ("plain",): 40, ("sgd",): 48, ("crosswoz",): 24, ("requests",): 24}
     mix = [(Group(arrays, [name for name in seen if name.startswith(source)]), size) for source, size in shares.items()]
     model = Tagger(arrays["vectors"], args.width, args.dropout).to(DEVICE)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=args.decay, fused=True)
-    rate = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=args.steps, pct_start=0.1)
+    rate = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=args.steps, pct_start=0.1)
     for _ in range(args.steps):
         drawn = [group.draw(random.integers(len(group.sizes), size=size)) for group, size in mix]
         optimiser.zero_grad()

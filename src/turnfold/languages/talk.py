@@ -28,6 +28,11 @@ class TalkWords:
     rule_cue: str
     plain_rule: str
     """Wordings that make a clause a rule, whatever the tagger thinks."""
+    withdrawal: str
+    outgoing: str
+    """Ends the words before a value that is being replaced."""
+    incoming: str
+    """Ends the words before the value that replaces it."""
     promise: str
     failure: str
     copula: str

@@ -10,7 +10,8 @@ from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, Kind
 MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
 )
-_SURE_RULE = 0.5
+_SURE_RULE = 0.6
+_CUE_WEIGHT = 1.3
 
 
 def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) -> float:
@@ -19,12 +20,14 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) ->
         return 0.0
     if any(re.search(pattern, sentence) for pattern in policy.rule_patterns):
         return 1.0
+    if lexicon.WITHDRAWAL.search(text):
+        return 0.0
     chance = chances[_RULE]
     if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
         return chance * chance
     if lexicon.PLAIN_RULE.search(text):
-        return max(chance, 0.6)
-    return chance**0.7 if lexicon.RULE_CUE.search(text) else chance
+        return max(chance, 0.7)
+    return min(1.0, _CUE_WEIGHT * chance) if lexicon.RULE_CUE.search(text) else chance
 
 
 def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:
@@ -32,6 +35,8 @@ def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:
         return "rule"
     scores = chances[: len(KINDS)]
     kind = KINDS[scores.index(max(scores))]
+    if kind not in ("fix", "ask") and lexicon.WITHDRAWAL.search(text):
+        return "drop"
     if kind == "rule":
         return "fact"
     if kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.5:

@@ -19,6 +19,9 @@ MONEY = pattern_of(EN.money, ZH.money)
 NUMBER = pattern_of(EN.number, ZH.number)
 RULE_CUE = pattern_of(EN.rule_cue, ZH.rule_cue)
 PLAIN_RULE = pattern_of(EN.plain_rule, ZH.plain_rule)
+WITHDRAWAL = pattern_of(EN.withdrawal, ZH.withdrawal)
+OUTGOING = pattern_of(EN.outgoing, ZH.outgoing)
+INCOMING = pattern_of(EN.incoming, ZH.incoming)
 PROMISE = pattern_of(EN.promise, ZH.promise)
 FAILURE = pattern_of(EN.failure, ZH.failure)
 CHANGE_CUE = pattern_of(EN.change_cue, ZH.change_cue)
@@ -26,8 +29,8 @@ ADDITION_CUE = pattern_of(EN.addition_cue, ZH.addition_cue)
 ABOUT_SELF = pattern_of(EN.about_self, ZH.about_self)
 REFERENCE = pattern_of(EN.reference, ZH.reference)
 TYPE_NOUNS = {noun: kind for words in (EN, ZH) for kind, nouns in words.type_nouns.items() for noun in nouns.split()}
-_NEGATING_PREFIXES = EN.negating_prefixes + ZH.negating_prefixes
+NEGATING_PREFIXES = EN.negating_prefixes + ZH.negating_prefixes
 
 
 def qualifies(key: str) -> bool:
-    return key in QUALIFIERS or key.startswith(_NEGATING_PREFIXES)
+    return key in QUALIFIERS or key.startswith(NEGATING_PREFIXES)

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from turnfold.policy import Policy
+from turnfold.recognize import lexicon
 from turnfold.recognize.clause import Clause, Span, vectors_of
 from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of
 from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, MORE_VALUE, SKIP, VALUE, Kind, tag
@@ -16,10 +17,11 @@ from turnfold.text.arrays import Floats
 
 _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""
-_WORTH_A_LOOK = {True: 0.03, False: 0.15}
+_WORTH_A_LOOK = {True: 0.04, False: 0.2}
 """For a user's clause and for the assistant's. What users say is short, and costly to lose."""
 _FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_COLUMNS], np.float32)
 _FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
+_WORTH_A_GUESS = 0.2
 _LONGEST_SENTENCE = 70
 _BRACKETS = {"(": ")", "（": "）", "《": "》"}
 
@@ -111,10 +113,26 @@ class _Reader:
             matters = 1.0
         if matters < _WORTH_A_LOOK[by_user]:
             return None
+        if by_user and matters > _WORTH_A_GUESS:
+            chances[FIX] = max(chances[FIX], self._guess_value(start, end, text))
         clause = self.clause_at(start, end, kind_of(text, chances, rule_chance), matters)
         clause.needed, clause.fixes, clause.binds = chances[NEEDED], chances[FIX], rule_chance
         clause.sentence, clause.follows = sentence, follows
         return clause
+
+    def _guess_value(self, start: int, end: int, text: str) -> float:
+        """Find a value that is a plain word, which the tagger often doubts. Returns how surely it is a change."""
+        roles, words = self.roles, self.words
+        after_verb = (
+            at for at in range(start + 1, end) if lexicon.INCOMING.search("".join(self.texts[max(start, at - 8) : at]))
+        )
+        incoming = max(after_verb, default=0) if lexicon.CHANGE_CUE.search(text) else 0
+        if max(roles[incoming or start : end]) < VALUE:
+            best = incoming or max(range(start, end), key=self.valued.__getitem__)
+            if words[best].term and (incoming or self.valued[best] > _WORTH_A_GUESS):
+                stop = next((at for at in range(best, end) if not words[at].term), end) if incoming else best + 1
+                roles[best:stop] = bytes([VALUE, *[MORE_VALUE] * (stop - best - 1)])
+        return 0.7 if incoming else 0.0
 
     def clause_at(self, start: int, end: int, kind: Kind, matters: float) -> Clause:
         words, last = self.words, end
@@ -166,7 +184,7 @@ class _Reader:
     def _value_end(self, start: int, limit: int) -> int:
         """A bracket that a value opens, it also closes."""
         end = start + 1
-        while end < limit and self._continues_value(end, limit):
+        while end < limit and self._continues_value(start, end, limit):
             end += 1
         keys = [word.key for word in self.words[start : min(limit, end + 10)]]
         for opening, closing in _BRACKETS.items():
@@ -175,10 +193,13 @@ class _Reader:
                 end = start + keys.index(closing, end - start) + 1
         return end
 
-    def _continues_value(self, at: int, limit: int) -> bool:
+    def _continues_value(self, start: int, at: int, limit: int) -> bool:
         """A Chinese name has no spaces to show where it ends, and the tagger may leave a hole in one."""
         if self.roles[at] == MORE_VALUE:
-            return True
+            # "From Thursday to Friday" is two values, of which the first may be on its way out.
+            if self.words[at].key == "to" and start and self.words[start - 1].key == "from":
+                self.roles[at] = KEEP
+            return self.roles[at] == MORE_VALUE
         before, word = self.words[at - 1], self.words[at]
         if before.key.isascii() or word.key.isascii() or not (before.term and word.term):
             return False

@@ -25,6 +25,8 @@ DILATIONS = (1, 2, 4)
 WEIGHT_UNIT = 64
 ACTIVATION_UNIT = 16
 ACTIVATION_LIMIT = 255
+_LOGIT_UNIT = 1.7 * ACTIVATION_UNIT
+"""On held-out domains the network is too sure of itself, by about this factor."""
 
 
 class Tags(NamedTuple):
@@ -61,8 +63,8 @@ def tag(batch: Batch) -> Tags:
     lengths = np.diff(starts, append=len(words))
     words = _settled(words + np.repeat(_linear(clauses, "down"), lengths, axis=0), is_word)
     words = _block(words, "last", 1, is_word)
-    roles = np.exp(np.clip(_linear(words, "roles") / ACTIVATION_UNIT, -30, 30))
-    chances = 1 / (1 + np.exp(np.clip(_linear(clauses, "clauses") / -ACTIVATION_UNIT, -30, 30)))
+    roles = np.exp(np.clip(_linear(words, "roles") / _LOGIT_UNIT, -30, 30))
+    chances = 1 / (1 + np.exp(np.clip(_linear(clauses, "clauses") / -_LOGIT_UNIT, -30, 30)))
     return Tags(roles / roles.sum(axis=1, keepdims=True), chances)
 
 

@@ -9,7 +9,7 @@ from turnfold.view.sources import Sources
 from turnfold.view.window import Surroundings
 
 _KNOWN_SHARE = 0.3
-_SENTENCES_A_ROOM = 6
+_MOST_SENTENCES, _SENTENCES_SHARE = 30, 0.14
 _RECENT_MESSAGES = 60
 _SUMMARY_SHARES = (0.25, 0.12, 0.06)
 
@@ -21,7 +21,7 @@ def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) ->
     pinned, lost_pins = _listed("pinned", around.pins, room, focus)
     # A rule's whole sentence is safer than its clauses, where there is room for it.
     texts = [rule.text for rule in rules]
-    if sum(map(len, texts)) > room // _SENTENCES_A_ROOM:
+    if len(texts) > _MOST_SENTENCES or cost(" ".join(texts), focus) > _SENTENCES_SHARE * room:
         texts = [rule.value for rule in rules]
     ruled, lost_rules = _listed("rules", texts, room - cost(pinned, focus), focus)
     return lines(pinned, ruled), (*lost_pins, *lost_rules)
@@ -72,7 +72,7 @@ def _talk_share(log: Log, focus: Focus) -> float:
     if tool_traffic and focus.request and focus.request.index == 0 and tool_traffic >= len(recent) - 1:
         # All that anyone said is the request, which stays in view.
         return 0.0
-    return min(0.85, max(0.15, 0.6 * (1 - tool_traffic / len(recent)))) if tool_traffic else 1.0
+    return min(0.85, max(0.15, (1 - tool_traffic / len(recent)) ** 2)) if tool_traffic else 1.0
 
 
 def _listed(key: str, texts: Sequence[str], room: int, focus: Focus) -> tuple[str, list[str]]:

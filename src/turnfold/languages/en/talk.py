@@ -50,8 +50,11 @@ WORDS = TalkWords(
         r"(?:never|always|do not|don'?t|avoid)\b(?!\W*$)"
         r"(?! (?:mind|worry|know|think|care|bother|remember|see|get it|have|need|want|like|been|heard|a|happy|\w+ed)\b)"
         r"|\b(?:from now on|going forward|under no circumstances|must not|mustn't|must never|must always|not allowed"
-        r"|(?:not|can't|cannot) exceed|no more than|hard limit)\b"
+        r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
+    withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies",
+    outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
+    incoming=r"\b(?:make (?:it|that)|i meant|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
     promise=r"\b(?:will|shall|going to|about to)\b|'ll\b",
     failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",

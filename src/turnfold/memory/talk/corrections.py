@@ -8,6 +8,7 @@ import numpy as np
 
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
+from turnfold.memory.talk.wording import interchangeable
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import weights
 from turnfold.recognize.values import MEASURES
@@ -18,6 +19,7 @@ _SURE = 0.5
 """Below this chance both values stay, in order: a guess could take a true fact away."""
 _ECHO_REACH = 60
 _READ = 2000
+_LONG = 8
 
 
 def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
@@ -25,13 +27,50 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
         new = ledger.values[at]
         if new.replaced_by is not None or repeats_replaced(ledger, new, item):
             continue
+        if item.by_user and item.clause.fixes > _SURE:
+            _retire_opposite(ledger, new, item)
         if not (olds := candidates(ledger, at, said)):
             continue
         scores = odds("linker", describe_pairs(ledger, new, olds, said))
-        if restated := next((old for old in olds if _restates(ledger, new, old)), None):
+        if restated := next((old for old in olds if _is_plainly_replaced(ledger, new, old, said)), None):
             replace(ledger, restated, at)
         elif scores.max() / (1 + scores.sum()) > _SURE:
             replace(ledger, olds[int(scores.argmax())], at)
+
+
+def _is_plainly_replaced(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:
+    return _restates(ledger, new, old) or _denies(ledger, new, old, said) or _spells_out(ledger, new, old)
+
+
+def _spells_out(ledger: Ledger, new: Value, old: Value) -> bool:
+    """The user corrects a part of a long value, and the assistant reads the whole of it back."""
+    if (
+        ledger.items[new.item].by_user
+        or len(new.span.normal) < _LONG
+        or _overlap(new.span.normal, old.span.normal) < 0.7
+    ):
+        return False
+    turn = ledger.items[new.item].message.turn
+    fixes = (
+        item for item in ledger.items[max(new.item - 12, 0) : new.item] if item.by_user and item.clause.fixes > _SURE
+    )
+    parts = (span.normal for item in fixes if turn - item.message.turn <= 1 for span in item.clause.spans)
+    return any(part in new.span.normal and part not in old.span.normal for part in parts)
+
+
+def _retire_opposite(ledger: Ledger, new: Value, fix: Item) -> None:
+    """改成含税价 takes back 不含税, whether or not that was recognised as a value."""
+    if fix.clause.is_qualified or lexicon.qualifies(new.span.normal) or new.span.type != "text":
+        return
+    opposites = [prefix + new.span.text[:2] for prefix in lexicon.NEGATING_PREFIXES]
+    for item in ledger.items[max(fix.id - _ECHO_REACH, 0) : fix.id]:
+        if item.message is fix.message or not (found := next((o for o in opposites if o in item.clause.text), "")):
+            continue
+        if holders := [value for value in ledger.values_of(item) if found[1:] in value.span.text]:
+            replace(ledger, holders[0], fix.values[fix.clause.spans.index(new.span)])
+        elif item.kind != "rule" and all(value.span.type == "text" for value in ledger.values_of(item)):
+            ledger.journal.set(item, "status", "replaced")
+            ledger.journal.set(item, "settled_by", fix.id)
 
 
 def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
@@ -47,6 +86,18 @@ def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
     return owners[0] == owners[1] and not lexicon.ADDITION_CUE.search(one.clause.sentence)
 
 
+def _denies(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:
+    """The user names the old value in order to replace it: "from A to B", "not A, B"."""
+    item = ledger.items[new.item]
+    if not item.by_user or new.span.type != old.span.type or max(other.clause.fixes for other in said) < 0.3:
+        return False
+    spans = [(span, other.clause) for other in said for span in other.clause.spans if span.type == new.span.type]
+    return len(spans) == 2 and any(
+        span.normal == old.span.normal and lexicon.OUTGOING.search("".join(clause.words[: span.start]))
+        for span, clause in spans
+    )
+
+
 def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     """The current values that the one at `at` might replace, newest first, each spelling once."""
     new = ledger.values[at]
@@ -54,9 +105,11 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     if item.kind in ("ask", "no", "feel", "drop", "fail") and item.clause.fixes < 0.3:
         return []
     about, matters = ledger.terms_of(item), item.clause.matters
-    signals_change = item.clause.fixes > (0.02 if item.by_user else 0.25)
+    signals_change = item.clause.fixes > (0.06 if item.by_user else 0.3)
     restates = matters > 0.3 and (new.key or (about and item.kind != "want" if item.by_user else item.kind == "offer"))
     if not signals_change and not restates:
+        return []
+    if item.by_user and item.clause.fixes < 0.8 and lexicon.ADDITION_CUE.search(item.clause.text):
         return []
     if signals_change:
         about = about.union(*(other.clause.terms for other in said))
@@ -67,6 +120,13 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         for place in _values_about(ledger, other)
         if signals_change or ledger.values[place].span.type == new.span.type
     }
+    if len(new.span.normal) >= _LONG and not item.by_user:
+        places.update(
+            place
+            for term in item.clause.value_terms
+            for other in ledger.items_by_term[term][-3:]
+            for place in ledger.items[other].values
+        )
     if item.kind == "offer" and new.span.type in MEASURES:
         places.update(ledger.values_by_type[new.span.type][-4:])
     if signals_change:
@@ -84,12 +144,15 @@ def candidates(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
         if place >= said[0].values.start or old.replaced_by is not None or old.span.normal == new.span.normal:
             continue
         # What the assistant finds or proposes does not change what the user asked for.
-        if ledger.items[old.item].by_user and not (item.by_user or item.kind in ("fix", "done")):
+        if ledger.items[old.item].by_user and not (
+            item.by_user or item.kind in ("fix", "done") or _spells_out(ledger, new, old)
+        ):
             continue
         if not says_change and _names_another_subject(ledger, item, ledger.items[old.item]):
             continue
         # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
-        if ledger.items[old.item].kind == "rule" and old.span.type not in MEASURES and item.clause.fixes < _SURE:
+        is_change = old.span.type in MEASURES or item.clause.fixes > _SURE
+        if ledger.items[old.item].kind == "rule" and not (is_change and interchangeable(new.span, old.span)):
             continue
         # The user's own mention says most about what a value is for.
         if old.span.normal not in olds or ledger.items[old.item].by_user:
@@ -188,6 +251,8 @@ def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequ
                 other.topic == item.topic,
                 other.by_user,
                 other.clause.matters,
+                old.span.sure,
+                span.sure,
                 *(other.kind == kind for kind in ("want", "rule", "offer", "done", "fix", "ask")),
             ]
         )

@@ -1,5 +1,6 @@
 """The ledger as public Facts, and its standing rules word for word."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -22,10 +23,11 @@ def key_of(ledger: Ledger, value: Value, labels: Mapping[str, str] | None = None
     return key or (labels.get(f"type_{value.span.type}", value.span.type) if labels else "")
 
 
-def facts(ledger: Ledger) -> Iterator[Fact]:
-    yield from rules(ledger, ledger.rules)
+def facts(ledger: Ledger, since: int = 0) -> Iterator[Fact]:
+    first = bisect_left(ledger.items, since, key=lambda item: item.message.index)
+    yield from rules(ledger, ledger.rules[bisect_left(ledger.rules, first) :])
     current: dict[str, Value] = {}
-    for item in ledger.items:
+    for item in ledger.items[first:]:
         if item.clause.matters < _SURE or ledger.is_heartbeat(item):
             continue
         labels = LABELS[language_of([item.message.text])]
@@ -103,7 +105,7 @@ def _ended_by(ledger: Ledger, rule: Item) -> int | None:
 def _fact(
     ledger: Ledger, item: Item, kind: FactKind, key: str, text: str, status: str = "", value: Value | None = None
 ) -> Fact:
-    ended = item.settled_by if item.status == "withdrawn" else None
+    ended = item.settled_by if item.status in ("withdrawn", "replaced") else None
     if value and value.replaced_by is not None:
         ended = ledger.values[value.replaced_by].item
     want = ledger.topics[item.topic].want

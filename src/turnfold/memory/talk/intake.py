@@ -79,6 +79,8 @@ class Intake:
         if label and clauses and not any(clause.kind == "want" for clause in clauses):
             best = max(clauses, key=lambda clause: (clause.kind != "rule", clause.matters))
             clauses = [replace(c, kind="want", matters=1.0) if c is best and c.kind != "rule" else c for c in clauses]
+        if not by_user:
+            topics.note_reply(ledger, message, clauses)
         if not clauses:
             return
         before = self._items_before(message, by_user)

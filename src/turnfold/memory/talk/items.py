@@ -39,7 +39,7 @@ class Item:
     question: int | None = None
     """The item that it answers."""
     status: str = ""
-    """A want is done, failed or withdrawn; a rule withdrawn; an offer accepted or declined."""
+    """A want is done, failed or withdrawn; a rule withdrawn; an offer accepted or declined; any, replaced."""
     settled_by: int | None = None
     """The item that gave a want or a rule its status."""
     withdraws: int | None = None
@@ -50,9 +50,14 @@ class Item:
     """It comes from an earlier memory block, so it is terse already."""
 
     @property
+    def is_doubtful(self) -> bool:
+        """The tagger would have passed over this clause, so its choice of words in it means little."""
+        return self.by_user and self.clause.matters < 0.3
+
+    @property
     def may_bind(self) -> bool:
         """It might be a standing rule. It is not labelled as one, but it is kept whole, and it does not fade."""
-        return self.clause.binds > 0.12
+        return self.clause.binds > 0.15
 
 
 @dataclass(slots=True)

@@ -10,6 +10,7 @@ from turnfold.memory.talk.wording import BARE, TERSE, subject_of, wording
 from turnfold.text.blocks import audit_line, heading, quote
 
 _ABOUT_THE_USER = -1
+_SHORT_QUESTION = 3
 
 
 def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], focus: Focus) -> str:
@@ -38,7 +39,8 @@ def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
         is_talk = section in ("intents", "state", "known")
         for item in members:
             joint = _joint(previous, item, focus) if is_talk else ""
-            if (date := item.message.date) != last_date and date and not item.carried:
+            is_dated = not previous or any(span.type in ("date", "time") for span in item.clause.spans)
+            if (date := item.message.date) != last_date and date and is_dated and not item.carried:
                 joint, last_date = f"{joint}{date} " if previous else f"{date} {joint}", date
             text += joint
             text += _prefix(previous, item, focus) + phrases[item.id]
@@ -73,13 +75,13 @@ def _lead(ledger: Ledger, item: Item) -> str:
     if value and value.replaces is not None:
         source = ledger.items[value.replaces]
         return "" if clause.terms & ledger.terms_of(source) else key_of(ledger, value)
-    if item.question is None or (item.kind not in ("yes", "no") and len(clause.terms) > 1):
+    if item.question is None or (item.kind not in ("yes", "no") and clause.terms):
         return ""
     question = ledger.items[item.question]
     if clause.terms & question.clause.terms:
         return ""
     if value:
-        return value.key or subject_of(ledger, question)
+        return value.key or (subject_of(ledger, question) if len(question.clause.terms) <= _SHORT_QUESTION else "")
     return wording(ledger, question, BARE)
 
 

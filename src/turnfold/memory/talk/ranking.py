@@ -20,6 +20,7 @@ _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "w
 about; a reader also needs to know what was wanted and how it ended."""
 _LEAST_FOR_A_VALUE = 0.15
 _WORTH_SAYING = 0.3
+_OWN_WORDS = 0.06
 _HEADLINE = 0.5
 _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
@@ -86,7 +87,7 @@ def is_stale(ledger: Ledger, item: Item) -> bool:
     values = ledger.values_of(item)
     if values and item.kind != "want" and all(value.replaced_by is not None for value in values):
         return True
-    return ledger.is_heartbeat(item)
+    return item.status == "replaced" or ledger.is_heartbeat(item)
 
 
 def chances(ledger: Ledger, items: Sequence[Item]) -> dict[tuple[int, int | None], float]:
@@ -142,10 +143,17 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
         said, about = sayings.setdefault(item.topic, []), ledger.terms_of(item)
         if not item.carried and item.kind != "drop" and any(about <= earlier for earlier in (frozenset(), *said[-12:])):
             words *= 0.3 if item.kind in ("done", "fail") else 0.1
-        if not gains and (item.clause.text in verbatim or item.clause.matters < _WORTH_SAYING) and not item.may_bind:
+        if item.values and not gains and item.kind in ("fact", "offer", "ask", "yes") and not item.may_bind:
+            words *= 0.3
+        if not gains and item.clause.matters < _WORTH_SAYING and not item.may_bind:
             words = 0.0
-        verbatim.add(item.clause.text if item.question is None and item.kind in ("fact", "want", "ask", "feel") else "")
         candidate.worth = sum(gains.values()) + words * (0.5 if gains else 1)
+        if item.by_user and item.kind != "ask" and len(item.clause.terms | item.clause.value_terms) > 1:
+            # Where the tagger is unsure and there is room, the user's own clause is the safe thing to keep.
+            candidate.worth = max(candidate.worth, _OWN_WORDS * (1 + item.clause.matters))
+        if item.question is None and item.kind in ("fact", "want", "ask", "feel"):
+            candidate.worth *= item.clause.text not in verbatim
+            verbatim.add(item.clause.text)
         if candidate.worth > _SPARE:
             said.append(about | item.clause.value_terms)
     # A line of details needs the request that it is about.

@@ -28,7 +28,7 @@ def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) 
         if (item.id, length) not in written:
             words = (
                 WHOLE
-                if item.kind == "feel" or item.may_bind
+                if item.kind == "feel" or item.may_bind or item.is_doubtful
                 else max(length, TERSE)
                 if item.message.index in upset
                 else length

@@ -35,9 +35,9 @@ class Talk:
     def truncate(self, length: int) -> None:
         self._intake.truncate(length)
 
-    def facts(self) -> list[Fact]:
+    def facts(self, since: int = 0) -> list[Fact]:
         """Replaced ones included."""
-        return list(facts(self._ledger))
+        return list(facts(self._ledger, since))
 
     def rules(self, focus: Focus) -> list[Fact]:
         """The standing rules that were folded away, oldest first, after any system messages that were."""
@@ -73,7 +73,7 @@ class Talk:
         """The values in the message at `index` that have since been corrected, and its withdrawn clauses."""
         items = self._items_of(index)
         values = [value.span.text for item in items for value in self._ledger.values_of(item) if value.replaced_by]
-        return values + [item.clause.text for item in items if item.status == "withdrawn"]
+        return values + [item.clause.text for item in items if item.status in ("withdrawn", "replaced")]
 
     def _items_of(self, index: int) -> list[Item]:
         items = self._ledger.items

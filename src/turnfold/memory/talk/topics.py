@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from turnfold.memory.talk.items import Item, Ledger, Topic
+from turnfold.messages import Message
 from turnfold.recognize import lexicon
+from turnfold.recognize.clause import Clause
+from turnfold.recognize.values import MEASURES
 
 _QUIET_TURNS = 4
 _NEW_SITTING = timedelta(hours=6)
@@ -13,6 +16,7 @@ _LOOK_BACK = 400
 _COMMON = 3
 """A word that occurs in more topics than this tells none of them apart."""
 _SURE = 0.5
+_MERE_NOD = 60
 
 
 def place(ledger: Ledger, said: Sequence[Item]) -> None:
@@ -58,6 +62,14 @@ def settle(ledger: Ledger, item: Item) -> None:
         _set_status(ledger, request, "done" if item.kind == "done" else "failed", item)
 
 
+def note_reply(ledger: Ledger, reply: Message, clauses: Sequence[Clause]) -> None:
+    """An essay or a piece of code answers a request without reporting anything."""
+    if len(reply.text.encode()) > _MERE_NOD and not any(clause.kind in ("ask", "will") for clause in clauses):
+        for topic in ledger.topics[-3:]:
+            if topic.want is not None and ledger.items[topic.want].message.turn == reply.turn:
+                ledger.journal.set(topic, "answered", True)
+
+
 def is_personal(item: Item, said: Sequence[Item]) -> bool:
     if not item.by_user or item.kind not in ("fact", "fix") or not lexicon.ABOUT_SELF.search(item.clause.text):
         return False
@@ -99,7 +111,9 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
 
 
 def _words(item: Item) -> frozenset[str]:
-    return item.clause.terms | item.clause.value_terms
+    """Amounts and times say nothing of the subject."""
+    names = any(span.type not in MEASURES for span in item.clause.spans)
+    return item.clause.terms | item.clause.value_terms if names else item.clause.terms
 
 
 def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:
@@ -122,12 +136,13 @@ def _topic_for(ledger: Ledger, item: Item) -> int:
             for topic, weight in weights.items():
                 scores[topic] = scores.get(topic, 0) + weight / len(weights)
     best = max(scores, key=lambda topic: (scores[topic], topic), default=ledger.current_topic)
-    moves = item.kind in ("done", "fail", "drop", "fix", "will") or (
-        item.by_user and item.kind == "fact" and not item.clause.follows
-    )
-    siblings = _raised_together(ledger, best, ledger.current_topic)
     lead = scores.get(best, 0) - 2 * scores.get(ledger.current_topic, 0)
-    return best if lead >= (0.5 if siblings else 1 if moves else 2) else ledger.current_topic
+    if _raised_together(ledger, best, ledger.current_topic):
+        return best if lead >= 0.5 else ledger.current_topic
+    # An item out of its order misleads more than one under a loosely fitting request.
+    opens_message = not item.id or ledger.items[item.id - 1].message is not item.message
+    moves = item.kind in ("done", "drop", "fix") or (item.by_user and opens_message)
+    return best if moves and item.clause.matters >= _SURE and lead >= 1.5 else ledger.current_topic
 
 
 def _raised_together(ledger: Ledger, one: int, other: int) -> bool:

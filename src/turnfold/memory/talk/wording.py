@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.recognize import lexicon
+from turnfold.recognize.clause import Span
 from turnfold.recognize.tagger import ATTRIBUTE, KEEP, SKIP, VALUE
 
 BARE, TERSE, WHOLE = range(3)
@@ -33,8 +34,16 @@ def stand_in(ledger: Ledger, value: Value) -> Value | None:
         return None
     new = ledger.latest(value)
     fix = ledger.items[new.item]
-    alike = new.span.type == value.span.type != "text" or item.kind == "rule"
+    alike = interchangeable(new.span, value.span) and (item.kind == "rule" or new.span.type != "text")
     return new if alike and fix.by_user and fix.message is not item.message else None
+
+
+def interchangeable(one: Span, other: Span) -> bool:
+    """8000 can stand for 5000元, but "two" cannot stand for £500, nor 3 days for 3 rooms."""
+    if one.type == other.type:
+        return one.unit == other.unit or not (one.unit and other.unit)
+    amounts = {one.type, other.type} == {"money", "number"} and not (one.unit or other.unit)
+    return amounts and all(any(map(str.isdigit, span.text)) for span in (one, other))
 
 
 def subject_of(ledger: Ledger, item: Item) -> str:
@@ -65,6 +74,8 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
     if start and roles[start] >= ATTRIBUTE and _is_content(keys[start - 1]) and not keys[start - 1].isascii():
         start -= 1
     if end < len(keys) and _is_content(keys[end]) and (roles[end - 1] >= VALUE or not keys[end].isascii()):
+        end += 1
+    while end < len(keys) and keys[end] in ")）」》”":
         end += 1
     kept = [start <= at < end for at in range(len(keys))]
     if length == BARE:
