@@ -33,6 +33,9 @@ class TalkWords:
     """Ends the words before a value that is being replaced."""
     incoming: str
     """Ends the words before the value that replaces it."""
+    plain_change: str
+    statement: str
+    """Its group is the word that something is said of."""
     promise: str
     failure: str
     copula: str

@@ -73,7 +73,7 @@ class Conversation:
 
     def settle(self) -> None:
         """Analyse every message now, and not when a view first needs it."""
-        self._sources.seek(len(self.log.messages))
+        self._sources.read_all()
 
     def facts(self, length: int | None = None, since: int = 0) -> list[Fact]:
         """Oldest first, replaced ones included; with `length`, as they stood after that many messages.
@@ -81,12 +81,12 @@ class Conversation:
         `since` leaves out those of the messages before that index.
         """
         self._sources.seek(len(self.log.messages) if length is None else length)
-        said = [fact for fact in self._sources.talk.facts() if fact.message >= since]
-        return sorted(said + self._sources.work.facts(since), key=lambda fact: fact.message)
+        facts = self._sources.talk.facts(since) + self._sources.work.facts(since)
+        return sorted(facts, key=lambda fact: fact.message)
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         self._sources.seek(len(self.log.messages))
-        return self._sources.recall.search(query, self._sources.talk.replaced_values, limit)
+        return self._sources.recall.search(query, self._sources.replaced_values, limit)
 
     def window(self, frame: Frame, around: Surroundings = _ALONE, stored: Window | None = None) -> Window:
         """The view of the whole log. `stored` is the last one sent, for a caller whose surroundings can change."""

@@ -6,6 +6,7 @@ from itertools import islice
 from turnfold.languages import language_of
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
+from turnfold.memory.talk import may_have_notes
 from turnfold.messages import Message
 from turnfold.recall import Findings
 from turnfold.text.blocks import aside_block, memory_block
@@ -188,10 +189,12 @@ class Planner:
     ) -> tuple[Window, Shown]:
         """Set what a user's message corrects, and the passages that it calls for, beside it."""
         strength = findings.strength(window.upto) if findings else 0.0
-        if not strength and not window.memory:
+        message = self.log.messages[self.length - 1]
+        has_notes = bool(window.memory) and may_have_notes(message, window.memory, self.length - window.upto)
+        if not strength and not has_notes:
             return window, newest
         focus = self._focus(window.upto)
-        note = lines(*self.sources.talk.notes(focus.tail[-1], focus, window.memory)) if window.memory else ""
+        note = lines(*self.sources.talk.notes(message, focus, window.memory)) if has_notes else ""
         recalled, passages = "", window.recalled[:0]
         room = min(room, self.shares.recall(strength))
         if findings and room >= _WORTH_RECALLING:
@@ -213,7 +216,7 @@ class Planner:
         question = self.log.messages[step.start]
         is_live = self.end == len(self.log.steps)
         elsewhere = self.around.elsewhere(question) if self.around.elsewhere and is_live else []
-        return self.sources.recall.find(question, self.sources.talk.replaced_values, elsewhere)
+        return self.sources.recall.find(question, self.sources.replaced_values, elsewhere)
 
     def _focus(self, upto: int) -> Focus:
         messages, codec = self.log.messages, self.presenter.codec

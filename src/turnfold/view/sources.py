@@ -8,19 +8,48 @@ from turnfold.recall import Recall
 
 
 class Sources:
-    """They never hold a message from later than the view being built, so a replay sees what the live call saw."""
+    """They never hold a message from later than the view being built, so a replay sees what the live call saw.
+
+    Each reads new messages only when it is asked something: most turns need no memory, and a batch is read faster.
+    """
 
     def __init__(self, log: Log, policy: Policy) -> None:
         self._log = log
         self.length = 0
-        self.talk, self.work, self.recall = Talk(policy), Work(policy), Recall(policy)
+        self._all = (Talk(policy), Work(policy), Recall(policy))
+        self._read = [0] * len(self._all)
+
+    @property
+    def talk(self) -> Talk:
+        self._catch_up(0)
+        return self._all[0]
+
+    @property
+    def work(self) -> Work:
+        self._catch_up(1)
+        return self._all[1]
+
+    @property
+    def recall(self) -> Recall:
+        self._catch_up(2)
+        return self._all[2]
+
+    def replaced_values(self, index: int) -> list[str]:
+        return self.talk.replaced_values(index)
 
     def seek(self, length: int) -> None:
-        if length == self.length:
-            return
-        for source in (self.talk, self.work, self.recall):
-            if length < self.length:
-                source.truncate(length)
-            else:
-                source.extend(self._log.messages[self.length : length])
         self.length = length
+        for at, source in enumerate(self._all):
+            if length < self._read[at]:
+                source.truncate(length)
+                self._read[at] = length
+
+    def read_all(self) -> None:
+        self.seek(len(self._log.messages))
+        for at in range(len(self._all)):
+            self._catch_up(at)
+
+    def _catch_up(self, at: int) -> None:
+        if self._read[at] < self.length:
+            self._all[at].extend(self._log.messages[self._read[at] : self.length])
+            self._read[at] = self.length

@@ -78,7 +78,7 @@ def test_a_replaced_favourite_is_recalled_as_replaced():
 
 
 def test_correcting_frozen_memory_adds_a_note_and_keeps_the_prefix():
-    history = after_small_talk("报价要不含税的，预算是5000元", turns=42)
+    history = after_small_talk("报价要不含税的，预算是5000元", turns=62)
     before = turnfold.compress(history, budget=2500)
     assert "5000元" in before.report.memory
     after = turnfold.compress(history + chat("", "好的。", "预算改成8000元")[1:], budget=2500)

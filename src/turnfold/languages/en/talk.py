@@ -14,6 +14,7 @@ _NUMBER = (
 WORDS = TalkWords(
     function_words="""
         a an the and or but so of to in on at for with by from as is am are was were be been being it its it's this
+        never always use forget scrap rule
         that that's these those i i'm i'd i'll i've me my mine we we're we'll us our you you're your he him his she her
         they them their do does did have has had will would can could shall should may might must just really very also
         too please thanks thank there here what when where which who how why about if then than some any all one ok okay
@@ -55,6 +56,12 @@ WORDS = TalkWords(
     withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies",
     outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
     incoming=r"\b(?:make (?:it|that)|i meant|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
+    plain_change=(
+        r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam|cancel)(?:e|es|ed|ion|led)?\b"
+        r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|wrong|mistake|typo|rather|after all|no longer|anymore)\b"
+        r"|(?:^|[.!?] )(?:no|not|wait|sorry)\b"
+    ),
+    statement=r"\b(?:my|our|the) (?:\w+ )?(\w{3,30}) (?:is|are|should be)\b|\bi (?:now )?(live|work|prefer)\b",
     promise=r"\b(?:will|shall|going to|about to)\b|'ll\b",
     failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",

@@ -14,13 +14,24 @@ from turnfold.memory.talk.selection import select
 from turnfold.memory.talk.wording import TERSE, wording
 from turnfold.messages import Message
 from turnfold.policy import Policy
+from turnfold.recognize import lexicon
 from turnfold.records import Fact
 from turnfold.text.blocks import heading, quote
 
 _MOST_RULES = 300
 _MOST_INSTRUCTIONS = 3
 _MOST_REFERENTS = 2
+_GLANCE = 2000
+_SHORT_TAIL = 6
 _MOST_COSTS = 20_000
+
+
+def may_have_notes(message: Message, memory: str, tail_length: int) -> bool:
+    """A quick look that spares most turns the full reading: could this message change or point into memory?"""
+    text = message.text[:_GLANCE]
+    if tail_length <= _SHORT_TAIL or lexicon.PLAIN_CHANGE.search(text) or lexicon.WITHDRAWAL.search(text):
+        return True
+    return any(found[found.lastindex or 0].lower() in memory.lower() for found in lexicon.STATEMENT.finditer(text))
 
 
 class Talk:

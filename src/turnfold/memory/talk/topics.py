@@ -15,7 +15,7 @@ _LOOK_BACK = 400
 """In items. Further back, a shared word is more often chance than a return to the subject."""
 _COMMON = 3
 """A word that occurs in more topics than this tells none of them apart."""
-_SURE = 0.5
+_LIKELY, _SURE = 0.35, 0.5
 _MERE_NOD = 60
 
 
@@ -77,7 +77,7 @@ def is_personal(item: Item, said: Sequence[Item]) -> bool:
 
 
 def _is_request(item: Item) -> bool:
-    return item.kind == "want" and item.clause.matters >= _SURE
+    return item.kind == "want" and item.clause.matters >= _LIKELY
 
 
 def _answers_directly(ledger: Ledger, report: Item) -> bool:
@@ -96,7 +96,9 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     rules = ledger.rules[-200:] if drop.by_user else []
     open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
     scored = [
-        (len(words & own) / min(len(words), len(own)), item.id) for item in open_ones if words & (own := _words(item))
+        (len(words & own) / (len(own) if item.kind == "rule" else min(len(words), len(own))), item.id)
+        for item in open_ones
+        if words & (own := _words(item))
     ]
     if scored:
         share, best = max(scored)
