@@ -1,0 +1,135 @@
+"""`TurnfoldCapability`: folds every model request of a Pydantic AI agent.
+
+It wraps the model, and so sees a history after the framework has rendered its own records into it, and the reply
+before any tool or validator does. The run's stored history is never touched.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from pydantic_ai import FunctionToolset, RunContext, Tool
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.settings import ModelSettings
+
+from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
+from turnfold.adapters.caller import Caller, current_caller
+from turnfold.adapters.pydantic_ai.messages import PydanticDialect, messages_of, units_of
+from turnfold.adapters.pydantic_ai.streams import RestoredStream
+from turnfold.policy import Policy
+from turnfold.privacy import Masker
+from turnfold.sessions import Memory
+from turnfold.sessions.gateway import Gateway, Prepared
+
+_DIALECT = PydanticDialect()
+
+
+class TurnfoldCapability(AbstractCapability[Any]):
+    """One object serves any number of users. With a `memory`, each `conversation_id` is a session."""
+
+    def __init__(
+        self, budget: int, *, memory: Memory | None = None, policy: Policy | None = None, recall: bool = False
+    ) -> None:
+        self._bridge = Bridge(_DIALECT, Gateway(budget, memory=memory, policy=policy))
+        self._offers_recall = recall
+        self._caller: Caller | None = None
+        """Set on the copy that serves one run, as is the request that it last prepared."""
+        self._prepared: Prepared | None = None
+
+    async def for_run(self, ctx: RunContext[Any]) -> "TurnfoldCapability":
+        own = copy(self)
+        own._caller = current_caller(ctx.conversation_id)
+        return own
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="innermost")
+
+    def get_wrapper_model(self, model: Model) -> Model:
+        return _FoldingModel(model, self)
+
+    def get_toolset(self) -> FunctionToolset[Any] | None:
+        async def recall(**arguments: Any) -> str:
+            return await asyncio.to_thread(recalled, self._prepared, arguments) if self._prepared else RECALL_AGAIN
+
+        if not self._offers_recall:
+            return None
+        return FunctionToolset([Tool.from_schema(recall, RECALL["name"], RECALL["description"], RECALL["parameters"])])
+
+    def _folded(
+        self, history: list[ModelMessage], parameters: ModelRequestParameters, model: str
+    ) -> tuple[list[ModelMessage], ModelRequestParameters, Masker]:
+        instructions = parameters.instruction_parts or []
+        units, prepared = self._bridge.prepare(
+            units_of(history),
+            self._caller or current_caller(),
+            model=model,
+            system=[{"type": "text", "text": part.content} for part in instructions],
+            tools=_schemas(parameters),
+        )
+        if self._caller:
+            self._prepared = prepared
+        if any(part.content != block["text"] for part, block in zip(instructions, prepared.system, strict=True)):
+            pairs = zip(instructions, prepared.system, strict=True)
+            masked = [replace(part, content=block["text"]) for part, block in pairs]
+            parameters = replace(parameters, instruction_parts=masked)
+        return messages_of(units, history), parameters, prepared.masker
+
+
+class _FoldingModel(WrapperModel):
+    def __init__(self, wrapped: Model, capability: TurnfoldCapability) -> None:
+        super().__init__(wrapped)
+        self._capability = capability
+
+    async def request(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
+        view, parameters, masker = await self._folded(messages, model_request_parameters)
+        response: ModelResponse = _DIALECT.restored(await super().request(view, model_settings, parameters), masker)
+        return response
+
+    @asynccontextmanager
+    async def request_stream(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+        run_context: RunContext[Any] | None = None,
+    ) -> AsyncIterator[Any]:
+        view, parameters, masker = await self._folded(messages, model_request_parameters)
+        async with super().request_stream(view, model_settings, parameters, run_context) as stream:
+            yield RestoredStream(stream, masker) if masker.values else stream
+
+    async def count_tokens(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> Any:
+        """Counting sends the history to the provider too."""
+        view, parameters, _ = await self._folded(messages, model_request_parameters)
+        return await super().count_tokens(view, model_settings, parameters)
+
+    async def _folded(
+        self, messages: list[ModelMessage], parameters: ModelRequestParameters
+    ) -> tuple[list[ModelMessage], ModelRequestParameters, Masker]:
+        model = f"{self.system} {self.model_name}"
+        return await asyncio.to_thread(self._capability._folded, messages, parameters, model)
+
+
+def _schemas(parameters: ModelRequestParameters) -> list[dict[str, Any]]:
+    functions = [
+        {"name": tool.name, "description": tool.description or "", "parameters": tool.parameters_json_schema}
+        for tool in (*parameters.function_tools, *parameters.output_tools)
+    ]
+    schemas = [{"type": "function", "function": function | {"strict": True}} for function in functions]
+    output = parameters.output_object
+    return [*schemas, output.json_schema] if output and parameters.output_mode != "tool" else schemas
