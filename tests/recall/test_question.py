@@ -60,6 +60,11 @@ def test_a_speaker_is_named_by_name_and_not_by_an_ordinary_word(name, text, is_n
     assert bool(read(text, name).speakers) == is_named
 
 
+def test_an_embedder_is_asked_in_the_named_speakers_voice():
+    assert read("Where did Ines park Ines's van?", "Ines Duarte").text == "Where did I park my van?"
+    assert read("阿哲住在哪儿？", "阿哲").text == "我住在哪儿？"
+
+
 def test_any_jumble_can_be_indexed_weighed_and_searched():
     bits = [
         "what ",

@@ -1,17 +1,20 @@
 """Reads a message as a query: whether it asks about the past, what about, of whom and of when."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
 from functools import cached_property
 from typing import get_args
 
+from turnfold.languages.en import recall as english
+from turnfold.languages.zh import recall as chinese
 from turnfold.messages import Role
 from turnfold.recall.dates import Days, named_days
 from turnfold.recall.index import Index
 from turnfold.recall.pieces import is_question, sentences
 from turnfold.recall.wording import listed_terms, phrases, spellings
-from turnfold.text.terms import terms, words
+from turnfold.text.terms import is_han, terms, words
 
 _REFERS_BACK, _QUOTES_BACK, _RECAP = phrases("REFERS_BACK"), phrases("QUOTES_BACK"), phrases("RECAP")
 _ASKS, _ASKS_PAST, _ASKS_OWN = phrases("ASKS"), phrases("ASKS_PAST"), phrases("ASKS_OWN")
@@ -43,9 +46,9 @@ class Kind(IntEnum):
 @dataclass(frozen=True)
 class Question:
     text: str
-    """The sentences that ask; all of them if none does."""
+    """For an embedder: `asking` as a speaker whom it names would put it, since people speak of themselves as "I"."""
     asking: str
-    """The same, in lower case."""
+    """The sentences that ask, in lower case; all of them if none does."""
     kind: Kind
     weights: dict[str, float]
     """How much of the question each term carries, from 0 to 1."""
@@ -83,7 +86,7 @@ def _question(main: str, kind: Kind, everything: list[str], index: Index, today:
     if aside := [term for term in dict.fromkeys(everything) if term not in weights]:
         # However much else is said, it cannot drown the request.
         weights |= dict.fromkeys(aside, min(_ASIDE_WEIGHT, 0.5 * (len(weights.keys() - _FRAME) / len(aside)) ** 0.5))
-    days, speakers = list[Days](), list[int]()
+    days, speakers, text = list[Days](), list[int](), main
     if kind > Kind.REMARK:
         if today and (dated := named_days(asking, today))[0]:
             days = dated[0]
@@ -91,6 +94,7 @@ def _question(main: str, kind: Kind, everything: list[str], index: Index, today:
         for name, speaker in index.speakers.items():
             if named := _naming(name, main, weights):
                 speakers.append(speaker)
+                text = _in_first_person(text, name)
                 weights = {term: weight for term, weight in weights.items() if term not in named}
     for term in _FRAME.intersection(weights):
         weights[term] *= _FRAME_WEIGHT
@@ -99,7 +103,7 @@ def _question(main: str, kind: Kind, everything: list[str], index: Index, today:
         kind = Kind.PAST
     elif not days and (not subject or (subject <= _RECAP_TERMS and _RECAP.search(asking))):
         kind = Kind.VAGUE
-    return Question(main, asking, kind, weights, tuple(speakers), tuple(days))
+    return Question(text, asking, kind, weights, tuple(speakers), tuple(days))
 
 
 def _requests(said: list[str]) -> list[tuple[str, Kind]]:
@@ -155,6 +159,13 @@ def _naming(name: str, main: str, weights: dict[str, float]) -> list[str]:
         return []
     first, *rest = name.split()
     return named if named == parts or (rest and first.istitle() and first in words(main)) else []
+
+
+def _in_first_person(text: str, name: str) -> str:
+    spelled = rf"(?<![A-Za-z])(?:{re.escape(name)}|{re.escape(name.split()[0])})(?![A-Za-z])"
+    for ending, pronoun in (chinese if is_han(name) else english).FIRST_PERSON.items():
+        text = re.sub(spelled + ending, pronoun, text)
+    return text
 
 
 def _addresses(asking: str, index: Index) -> bool:

@@ -35,6 +35,8 @@ suggestion idea tip advice happen currently earliest latest altogether
 """They frame a question more than they say what it is about."""
 
 SELF_WORDS = "i my me mine we our"
+FIRST_PERSON = {"'s": "my", "": "I"}
+"""What stands in for a name, by the ending that follows it."""
 OTHER_WORDS = "you your yours"
 POINTING_WORDS = "it that this they them he she there those these"
 TIME_WORDS = """

@@ -20,6 +20,7 @@ FRAME_WORDS = """
 """
 
 SELF_WORDS = "我 我们 咱 咱们 我家 俺"
+FIRST_PERSON = {"": "我"}
 OTHER_WORDS = "你 您 你们"
 POINTING_WORDS = "它 他 她 他们 这 那 这个 那个 那里 那边"
 TIME_WORDS = """
