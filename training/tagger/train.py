@@ -46,7 +46,7 @@ class Tagger(nn.Module):
         if self.training:
             # Hiding what a word is teaches the network to go by its context, which carries across domains.
             chance = torch.rand(len(rows), 1, device=rows.device)
-            hidden = torch.tensor([0, 0.6, 0.45, 0.45, 0, 0], device=rows.device)
+            hidden = torch.tensor([0, 0.7, 0.55, 0.55, 0, 0], device=rows.device)
             learned, pretrained = learned * (chance >= hidden), pretrained * (chance >= 0.04)
         pretrained = self.projection(functional.embedding_bag(pretrained, self.vectors, mode="sum"))
         is_word = is_word.to(pretrained.dtype)
@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_argument("--without", choices=["test", "half0", "half1", "none"], default="test")
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--width", type=int, default=64)
-    parser.add_argument("--dropout", type=float, default=0.1)
+    parser.add_argument("--dropout", type=float, default=0.08)
     parser.add_argument("--decay", type=float, default=0.2)
     args = parser.parse_args()
     torch.manual_seed(0)

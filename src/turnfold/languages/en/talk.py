@@ -58,7 +58,7 @@ WORDS = TalkWords(
     incoming=r"\b(?:make (?:it|that)|i meant|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
     plain_change=(
         r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam|cancel)(?:e|es|ed|ion|led)?\b"
-        r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|wrong|mistake|typo|rather|after all|no longer|anymore)\b"
+        r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|wrong|mistake|typo|rather|after all|no longer)\b"
         r"|(?:^|[.!?] )(?:no|not|wait|sorry)\b"
     ),
     statement=r"\b(?:my|our|the) (?:\w+ )?(\w{3,30}) (?:is|are|should be)\b|\bi (?:now )?(live|work|prefer)\b",
