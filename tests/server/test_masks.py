@@ -14,7 +14,7 @@ from helpers.sdks import Answer, ask
 from turnfold import Memory
 from turnfold.privacy import Masker
 from turnfold.privacy.detect import MASK
-from turnfold.server.replies import ChatReplies, ResponsesReplies
+from turnfold.privacy.replies import ChatReplies, ResponsesReplies
 from turnfold.server.restoring import restored_stream
 
 PHONE, MAIL = "13800138000", "lei.wang@example.com"

@@ -17,7 +17,7 @@ from turnfold.formats import RESPONSES
 from turnfold.formats.base import copied
 from turnfold.messages import Raw
 from turnfold.policy import Policy
-from turnfold.server.replies import ResponsesReplies
+from turnfold.privacy.replies import ResponsesReplies
 from turnfold.sessions import Memory
 from turnfold.sessions.gateway import Gateway, Prepared
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from turnfold.errors import InputError
 from turnfold.messages import Raw
-from turnfold.server.replies import AnthropicReplies, ChatReplies, Replies, ResponsesReplies
+from turnfold.privacy.replies import AnthropicReplies, ChatReplies, Replies, ResponsesReplies
 
 
 @dataclass(frozen=True)

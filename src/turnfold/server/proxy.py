@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from turnfold.privacy.replies import Replies
 from turnfold.server.access import Identity, caller_of, check_origin, check_token, without_token
 from turnfold.server.endpoints import ENDPOINTS, Endpoint
-from turnfold.server.replies import Replies
 from turnfold.server.restoring import restored_stream, restored_whole
 from turnfold.server.rewriting import Outgoing, rewrite, shadow
 from turnfold.server.services import Services

@@ -4,8 +4,8 @@ import re
 from collections.abc import AsyncIterator, Iterable
 
 from turnfold.messages import Raw
+from turnfold.privacy.replies import Replies
 from turnfold.server.bodies import encode, parse_object
-from turnfold.server.replies import Replies
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)

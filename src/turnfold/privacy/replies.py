@@ -10,7 +10,7 @@ from typing import Any
 
 from turnfold.formats import ANTHROPIC, CHAT, RESPONSES
 from turnfold.messages import Raw
-from turnfold.privacy import Masker, StreamRestorer
+from turnfold.privacy.masks import Masker, StreamRestorer
 
 Run = tuple[Hashable, ...]
 """Names one text, or one call's arguments, across the events that carry its pieces."""
