@@ -31,13 +31,23 @@ from turnfold.recognize.values import normal
 from turnfold.text.tokens import count_o200k
 
 OUT = Path(__file__).parents[2] / "src/turnfold/data"
-HIDDEN, STEPS, SGD_DIALOGUES, PLAIN_DIALOGUES = 32, 300, 400, 400
+HIDDEN, STEPS, SGD_DIALOGUES, PLAIN_DIALOGUES = 48, 400, 200, 400
 Choice = tuple[np.ndarray, np.ndarray]
 """Some candidates' features, and which of them are right. None may be."""
 
 
 def alike(one: str, other: str) -> bool:
     return one == other or (min(len(one), len(other)) > 1 and (one in other or other in one))
+
+
+def in_a_row(dialogues: list[Dialogue]) -> Iterator[Dialogue]:
+    """Unrelated tasks in one conversation, which teaches that a new request replaces nothing of an old one."""
+    waiting: dict[int, Dialogue] = {}
+    for dialogue in dialogues:
+        if first := waiting.pop(half(dialogue), None):
+            yield Dialogue(first.source, first.name, first.messages + dialogue.messages, first.needs + dialogue.needs)
+        else:
+            waiting[half(dialogue)] = dialogue
 
 
 def replayed(dialogue: Dialogue) -> Ledger:
@@ -61,7 +71,7 @@ def links(dialogue: Dialogue) -> list[Choice]:
             new = ledger.values[at]
             if corrections.repeats_replaced(ledger, new, item):
                 continue
-            if not (olds := corrections.candidates(ledger, at, said)):
+            if not (olds := corrections.suspects(ledger, at, said)):
                 continue
             wanted = [normal(old) for value, old in marked.replaces if alike(normal(value), new.span.normal)]
             right = np.array([any(alike(old.span.normal, name) for name in wanted) for old in olds])
@@ -137,7 +147,9 @@ def learn(name: str, choices: Callable, dialogues: list[Dialogue], work: Path) -
 def main(data: Path, work: Path) -> None:
     torch.manual_seed(0)
     own = list(own_dialogues())
-    dialogues = [*own, *islice(sgd(data), 0, 8 * SGD_DIALOGUES, 8)]
+    public = list(sgd(data))
+    Random(0).shuffle(public)
+    dialogues = [*own, *islice(in_a_row(public), SGD_DIALOGUES)]
     made_up = [*plain(own, PLAIN_DIALOGUES, Random(1)), *everyday(PLAIN_DIALOGUES // 2, Random(1))]
     learn("linker", links, dialogues + made_up, work)
     learn("ranker", needs, dialogues, work)

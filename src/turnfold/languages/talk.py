@@ -12,6 +12,8 @@ class TalkWords:
     """They say nothing of what a clause is about."""
     disposable: str
     """The tersest form of a clause reads the same without them."""
+    openers: str
+    """Disposable too, at the start of a clause."""
     qualifiers: str
     """Negations, limits and conditions: a clause that loses one says something else."""
     negating_prefixes: tuple[str, ...]

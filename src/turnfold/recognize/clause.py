@@ -9,6 +9,7 @@ from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import ATTRIBUTE, MORE_VALUE, VALUE, Kind
 from turnfold.recognize.words import Word, describe
 
+BRACKETS = {"(": ")", "（": "）", "《": "》"}
 _ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
 
 

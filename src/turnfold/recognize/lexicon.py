@@ -10,6 +10,7 @@ QUALIFIERS = words_of(EN.qualifiers, ZH.qualifiers)
 LINKS = words_of(EN.links, ZH.links)
 COPULAS = words_of(EN.copula, ZH.copula)
 OWNERS = words_of(EN.owners, ZH.owners)
+OPENERS = DISPOSABLE | words_of(EN.openers, ZH.openers)
 JOINERS = words_of(EN.joiners, ZH.joiners)
 
 ORDINALS = [pattern_of(*pair) for pair in zip(EN.ordinals, ZH.ordinals, strict=True)]

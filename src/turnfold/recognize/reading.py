@@ -8,7 +8,7 @@ import numpy as np
 
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
-from turnfold.recognize.clause import Clause, Span, vectors_of
+from turnfold.recognize.clause import BRACKETS, Clause, Span, vectors_of
 from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of
 from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, MORE_VALUE, SKIP, VALUE, Kind, tag
 from turnfold.recognize.values import normal, typed
@@ -23,7 +23,6 @@ _FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_C
 _FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
 _WORTH_A_GUESS = 0.2
 _LONGEST_SENTENCE = 70
-_BRACKETS = {"(": ")", "（": "）", "《": "》"}
 
 
 def read(utterances: Sequence[Utterance], policy: Policy) -> list[list[Clause]]:
@@ -161,7 +160,7 @@ class _Reader:
     def _spans(self, start: int, end: int) -> list[Span]:
         roles, spans, at, attribute = self.roles, [], start, ""
         while at < end:
-            if roles[at] >= VALUE and (self.words[at].ends_clause or self.words[at].key in _BRACKETS.values()):
+            if roles[at] >= VALUE and (self.words[at].ends_clause or self.words[at].key in BRACKETS.values()):
                 roles[at] = KEEP
             if roles[at] < VALUE:
                 if roles[at] == ATTRIBUTE:
@@ -187,7 +186,7 @@ class _Reader:
         while end < limit and self._continues_value(start, end, limit):
             end += 1
         keys = [word.key for word in self.words[start : min(limit, end + 10)]]
-        for opening, closing in _BRACKETS.items():
+        for opening, closing in BRACKETS.items():
             inside = keys[: end - start]
             if inside.count(opening) > inside.count(closing) and closing in keys[end - start :]:
                 end = start + keys.index(closing, end - start) + 1

@@ -25,6 +25,7 @@ WORDS = TalkWords(
         a an the is am are be been has have had i i'm i'd i've it it's that that's there please just really very also
         some me you your you're would like want need can could which and so well
     """,
+    openers="to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but",
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
         wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under

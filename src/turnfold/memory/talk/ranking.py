@@ -21,6 +21,7 @@ about; a reader also needs to know what was wanted and how it ended."""
 _LEAST_FOR_A_VALUE = 0.15
 _WORTH_SAYING = 0.3
 _OWN_WORDS = 0.06
+_SHORT_VALUE = 5
 _HEADLINE = 0.5
 _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
@@ -123,7 +124,8 @@ def _price(ledger: Ledger, candidates: Sequence[Candidate], focus: Focus) -> Non
             )
             most = 1.0 if value.replaced_by is not None or item.carried else most
             if _is_given(name, value, line):
-                if not _changes_subject(value, item, subjects):
+                # A short value costs little to repeat, and its clause reads badly without it.
+                if len(value.span.text.encode()) > _SHORT_VALUE and not _changes_subject(value, item, subjects):
                     candidate.omitted.add(at)
             elif own >= _AS_GOOD_A_HOME * most or most == 1.0:
                 gains[at] = most * (_SAID_ELSEWHERE if name in anywhere else 1)

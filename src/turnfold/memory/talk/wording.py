@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.recognize import lexicon
-from turnfold.recognize.clause import Span
+from turnfold.recognize.clause import BRACKETS, Span
 from turnfold.recognize.tagger import ATTRIBUTE, KEEP, SKIP, VALUE
 
 BARE, TERSE, WHOLE = range(3)
@@ -66,19 +66,24 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
         label = roles.find(ATTRIBUTE, 0, spans[0].start)
         start = max(start, (spans[0].start if label < 0 else label) - _NEAR)
         end = min(end, max(spans[-1].end + _NEAR, roles.rfind(ATTRIBUTE) + 1))
-    if not spans and sum(map(_is_content, keys[start:end])) < 2:
+    if not spans and (sum(map(_is_content, keys[start:end])) < 2 or item.kind in ("drop", "fail", "no")):
         # One word alone seldom says what was meant.
         content = [at for at, key in enumerate(keys) if _is_content(key) and start - 2 * _NEAR <= at < end + _NEAR]
         start, end = min([start, *content]), max([end - 1, *content]) + 1
+        end = len(keys) if len(keys) - end == 1 else end
     # The tagger may stop a word short of the end of a name or a count.
     if start and roles[start] >= ATTRIBUTE and _is_content(keys[start - 1]) and not keys[start - 1].isascii():
         start -= 1
     if end < len(keys) and _is_content(keys[end]) and (roles[end - 1] >= VALUE or not keys[end].isascii()):
         end += 1
-    while end < len(keys) and keys[end] in ")）」》”":
-        end += 1
+    end = _past_brackets(keys, start, end)
+    is_bare = length == BARE and item.kind not in ("drop", "no", "fail")
+    while is_bare and start < end - 1 and roles[start] < ATTRIBUTE and keys[start] in lexicon.OPENERS:
+        start += 1
+    while end - 1 > start and roles[end - 1] < ATTRIBUTE and keys[end - 1] in lexicon.LINKS | lexicon.JOINERS:
+        end -= 1
     kept = [start <= at < end for at in range(len(keys))]
-    if length == BARE:
+    if is_bare:
         kept = [
             keep and (role >= ATTRIBUTE or key not in lexicon.DISPOSABLE)
             for keep, role, key in zip(kept, roles, keys, strict=True)
@@ -91,6 +96,14 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
             # What a negation governs stays with it.
             kept[at : max(start, at + 1)] = [True] * max(start - at, 1)
     return kept
+
+
+def _past_brackets(keys: list[str], start: int, end: int) -> int:
+    """What stands in brackets after a name or an address is a part of it."""
+    for opening, closing in BRACKETS.items():
+        if keys[start : end + 1].count(opening) > keys[start:end].count(closing) and closing in keys[end : end + 16]:
+            end = keys.index(closing, end) + 1
+    return end
 
 
 def _is_content(key: str) -> bool:
