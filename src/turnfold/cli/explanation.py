@@ -60,10 +60,10 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
         sections.append(Text(f"Stepped down to level {report.step_down}: {escaped(report.step_down_reason)}", "red"))
     if report.folded:
         sections.append(_panel(Text(_preview(messages[-1])), f"Newest message, from the {messages[-1].role}", "green"))
-    _print(sections)
+    print_sections(sections)
 
 
-def _print(sections: Sequence[RenderableType]) -> None:
+def print_sections(sections: Sequence[RenderableType]) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")  # The locale may have no way to write the conversation.
     console = Console(markup=False, emoji=False, highlight=False)

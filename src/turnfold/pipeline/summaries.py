@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from turnfold.messages import Message
 from turnfold.pipeline.conversation import Conversation, Frame
+from turnfold.policy import Policy
 from turnfold.privacy.credentials import secret_words, strike_secrets
 from turnfold.recall.pieces import sentences
 from turnfold.summarize.engine import Engine, Round, still_true
@@ -83,6 +84,10 @@ def summarized(conversation: Conversation, frame: Frame) -> tuple[Window, Surrou
     summary = offered(points, conversation, window.upto, 0)
     around = Surroundings(summary=summary, step_down=min(level, NO_MODELS), step_down_reason=reason)
     return conversation.window(frame, around) if summary else window, around
+
+
+def release_models(policy: Policy) -> None:
+    _engine_for(policy).release()
 
 
 def _points_before(upto: int, conversation: Conversation, engine: Engine) -> tuple[list[Point], bool]:

@@ -19,6 +19,7 @@ WORDS: dict[Language, SummaryWords] = {"en": EN, "zh": ZH}
 REQUEST, ORDER = pattern_of(EN.request, ZH.request), pattern_of(EN.order, ZH.order)
 USER, ASSISTANT = pattern_of(EN.user, ZH.user), pattern_of(EN.assistant, ZH.assistant)
 YES, NO = pattern_of(EN.yes, ZH.yes), pattern_of(EN.no, ZH.no)
+NEGATION = pattern_of(EN.negation, ZH.negation)
 _DONE, _PENDING = pattern_of(EN.done, ZH.done), pattern_of(EN.pending, ZH.pending)
 _BREAK = pattern_of(EN.clause_break, ZH.clause_break)
 
@@ -35,9 +36,10 @@ _TOKEN = re.compile(
             r"(?P<code>(?<![\w*])[\w.+*-]{1,64}@[\w.#-]{0,200}\w|\w{1,8}\*{3}[\w*#]{1,40}|https?://[!-~]{0,400}\w"
             r"|\b[a-z][a-z_-]{0,40}\d(?:[\w-]{0,80}\w)?|\d{1,2}:(?!00)\d\d)",
             *(f"(?P<m{at}>{pattern})" for at, pattern in enumerate(_SYNONYMS)),
-            f"(?P<negation>{EN.negation}|{ZH.negation})",
+            f"(?P<negation>{NEGATION.pattern})",
             f"(?P<frame>{EN.frame}|{ZH.frame}|:00)",
-            rf"(?P<number>{_DIGITS}(?:k\b| (?:thousand|million)\b|[百千万])?|\b(?:{_SPELLED})(?:[ -](?:{_SPELLED})){{0,6}}\b"
+            rf"(?P<number>{_DIGITS}(?:k\b| (?:thousand|million)\b|[百千万])?"
+            rf"|\b(?:{_SPELLED})(?:[ -](?:{_SPELLED})){{0,6}}\b"
             rf"|{_HAN_NUMERAL}{{1,12}})(?:(?:st|nd|rd|th)\b|[日号])?",
             r"(?P<word>[a-z]+(?:'[a-z]+)?)",
         ]
@@ -72,7 +74,7 @@ def is_exact(unit: str) -> bool:
 
 def _claim(text: str) -> Claim:
     units: list[str] = []
-    names, negations, at = set(), [], 0
+    names, negations, at = set[str](), [], 0
     for token in _TOKEN.finditer(text):
         units += _other_words(text[at : token.start()])
         kind, at = token.lastgroup or "", token.end()

@@ -8,7 +8,8 @@ from threading import BoundedSemaphore, Thread
 from typing import Any
 
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from turnfold.errors import SummaryError
 from turnfold.languages import Language

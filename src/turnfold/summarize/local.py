@@ -19,14 +19,19 @@ _LOADING_SECONDS = 900
 """The first use may download the model."""
 
 
+def require_models() -> None:
+    """Raises for a missing extra, without the seconds that importing it takes."""
+    with require("models"):
+        for package in ("torch", "transformers"):
+            if not find_spec(package):
+                raise ModuleNotFoundError(name=package)
+
+
 class LocalModel:
     english_only = True
 
     def __init__(self, name: str, input_tokens: int) -> None:
-        with require("models"):
-            for package in ("torch", "transformers"):
-                if not find_spec(package):
-                    raise ModuleNotFoundError(name=package)
+        require_models()
         self.name, self.input_tokens = name, input_tokens
         self._lock = Lock()
         self._worker: subprocess.Popen[bytes] | None = None

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 from typing import NamedTuple
 
 from turnfold.recall.pieces import is_question, sentences
@@ -62,7 +64,9 @@ class Evidence:
             anchor = self._anchor(claim, "user" if is_request or is_order else speaker, is_request, anchors)
             if anchor is None or not self._bears_out(claim, anchor, is_request, is_order):
                 return None
-            if is_question(sentence) and not anchor.is_question:
+            # "The flat has 68 m², and the rent is 7,000" may not take its rent from another flat.
+            beside = self._said[anchors[-1].line] if anchors and anchors[-1].line != anchor.line else []
+            if any(_takes_a_place(n, claim, said.claim, numbers=True) for n in _numbers(claim) for said in beside):
                 return None
             anchors.append(anchor)
         return self._lines[max(anchors, key=lambda said: len(said.holds)).line] if anchors else None
@@ -176,7 +180,7 @@ def _keeps_polarity(claim: Claim, nearby: Sequence[_Said]) -> bool:
 
 def _keeps_numbers_bound(claim: Claim, anchor: _Said, nearby: Sequence[_Said]) -> bool:
     """A number from nearby may not stand where the log has another."""
-    if not Counter(_numbers(claim)) <= Counter(number for said in nearby for number in _numbers(said.claim)):
+    if not Counter(_numbers(claim)) <= reduce(or_, (Counter(_numbers(said.claim)) for said in nearby)):
         return False
     for at, number in enumerate(claim.units):
         if number[0] != "#":

@@ -47,7 +47,7 @@ class _Branch:
 
 
 def topic_tree(facts: Sequence[Fact], turns: int, written: Sequence[Point] = ()) -> list[Topic]:
-    """Standing rules first, then topics as they were raised. A model's `written` points join the topic of their turn."""
+    """Standing rules first, then topics as they were raised. `written` points join the topic of their turn."""
     if turns < TREE_FROM_TURN:
         return []
     rules = _Branch(LABELS[language_of(fact.text for fact in facts[:50] if fact.source == "user")]["rules"])

@@ -73,10 +73,13 @@ WORDS = SummaryWords(
         ),
         *(rf"\b{name}s?\b" for name in ("saturday", "sunday", "minute", "hour", "day", "week", "month", "year")),
     ),
-    clause_break=r"[,;](?!\d)|\s[-–—]\s|\b(?:and|but|because|since|so|which|while|although)\b|(?=\b(?:without|with no)\b)",
+    clause_break=(
+        r"[,;](?!\d)|\s[-–—]\s|\b(?:and|but|because|since|so|which|while|although)\b|(?=\b(?:without|with no)\b)"
+    ),
     negation=(
         r"\b(?:not|no|never|none|nothing|neither|without|cannot|dont|cant|unable|fail(?:s|ed)?|unsuccessful\w*"
         r"|refus\w+|declin\w+|reject\w*|den(?:y|ies|ied)|avoid\w*|forb[ia]d\w*|prohibit\w*|dislikes?)\b(?: longer)?"
+        r"|\bstop(?= \w+ing\b)"
         r"|\b\w+n't\b|\bun(?=available|paid|changed|resolved|happy|confirmed)|\bnon-?(?=refundable|smoking)"
     ),
     request=(
