@@ -37,6 +37,7 @@ class Clause:
     spans: list[Span]
     stop: str
     """The punctuation after it."""
+    kind_chance: float = 1.0
     needed: float = 0.0
     """The chance that it will still be needed at the end."""
     fixes: float = 0.0

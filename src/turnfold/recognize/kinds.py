@@ -12,9 +12,10 @@ MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
 )
 _SURE_RULE = 0.6
 _CUE_WEIGHT = 1.3
+_GOES_ON = 0.3
 
 
-def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) -> float:
+def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, *, after_rule: bool) -> float:
     """The chance that a user's clause is a standing rule."""
     if not policy.uses("standing_rules"):
         return 0.0
@@ -27,7 +28,10 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy) ->
         return chance * chance
     if lexicon.PLAIN_RULE.search(text):
         return max(chance, 0.7)
-    return min(1.0, _CUE_WEIGHT * chance) if lexicon.RULE_CUE.search(text) else chance
+    has_cue = bool(lexicon.RULE_CUE.search(text))
+    if after_rule and (has_cue or chance > _GOES_ON):
+        return max(chance, 0.7)
+    return min(1.0, _CUE_WEIGHT * chance) if has_cue else chance
 
 
 def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:

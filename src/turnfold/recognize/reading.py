@@ -10,14 +10,14 @@ from turnfold.policy import Policy
 from turnfold.recognize import lexicon
 from turnfold.recognize.clause import BRACKETS, Clause, Span, vectors_of
 from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of
-from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, MORE_VALUE, SKIP, VALUE, Kind, tag
+from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE, Kind, tag
 from turnfold.recognize.values import normal, typed
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
 from turnfold.text.arrays import Floats
 
 _BATCH_WORDS = 1500
 """Larger batches fall out of the processor's cache."""
-_WORTH_A_LOOK = {True: 0.04, False: 0.2}
+_WORTH_A_LOOK = {True: 0.04, False: 0.15}
 """For a user's clause and for the assistant's. What users say is short, and costly to lose."""
 _FOR_USER = np.array([name not in ("offer", "done", "fail") for name in CLAUSE_COLUMNS], np.float32)
 _FOR_ASSISTANT = np.array([name not in ("want", "rule", "yes", "no", "feel") for name in CLAUSE_COLUMNS], np.float32)
@@ -92,7 +92,7 @@ class _Reader:
                 continue
             opened, start = None, bounds[first]
             best = max(range(first, at + 1), key=matters.__getitem__)
-            if clause := self._clause(start, end, chances[best], follows=last_end == start):
+            if clause := self._clause(start, end, chances[best], found[-1] if last_end == start else None):
                 found.append(clause)
                 last_end = end
         return found
@@ -101,10 +101,11 @@ class _Reader:
         """The stop before `end` is inside a value, as in "Portland, OR"."""
         return self.roles[end] == MORE_VALUE == self.roles[end - 1] and self.words[end - 1].key != "\n"
 
-    def _clause(self, start: int, end: int, chances: list[float], *, follows: bool) -> Clause | None:
+    def _clause(self, start: int, end: int, chances: list[float], before: Clause | None) -> Clause | None:
         by_user, text = self.by_user, "".join(self.texts[start:end])
         sentence = self._sentence(start, end) if by_user else ""
-        rule_chance = binds(text, sentence, chances, self.policy) if by_user else 0.0
+        after_rule = before is not None and before.kind == "rule" and before.sentence == sentence
+        rule_chance = binds(text, sentence, chances, self.policy, after_rule=after_rule) if by_user else 0.0
         matters = max(chances[MATTERS], rule_chance)
         if any(word.strict for word in self.words[start:end]):
             matters = max(matters, 0.7 if by_user else 0.4)
@@ -116,7 +117,8 @@ class _Reader:
             chances[FIX] = max(chances[FIX], self._guess_value(start, end, text))
         clause = self.clause_at(start, end, kind_of(text, chances, rule_chance), matters)
         clause.needed, clause.fixes, clause.binds = chances[NEEDED], chances[FIX], rule_chance
-        clause.sentence, clause.follows = sentence, follows
+        clause.kind_chance = max(chances[: len(KINDS)]) / max(chances[MATTERS], 0.5)
+        clause.sentence, clause.follows = sentence, before is not None
         return clause
 
     def _guess_value(self, start: int, end: int, text: str) -> float:
@@ -193,14 +195,14 @@ class _Reader:
         return end
 
     def _continues_value(self, start: int, at: int, limit: int) -> bool:
-        """A Chinese name has no spaces to show where it ends, and the tagger may leave a hole in one."""
+        """The tagger may cut a name in two, or leave a hole in one."""
         if self.roles[at] == MORE_VALUE:
             # "From Thursday to Friday" is two values, of which the first may be on its way out.
             if self.words[at].key == "to" and start and self.words[start - 1].key == "from":
                 self.roles[at] = KEEP
             return self.roles[at] == MORE_VALUE
         before, word = self.words[at - 1], self.words[at]
-        if before.key.isascii() or word.key.isascii() or not (before.term and word.term):
+        if not (before.term and word.term):
             return False
         if self.roles[at] == VALUE:
             return typed(before.key)[0] == typed(word.key)[0] == "text" and self.roles[at - 1] == VALUE

@@ -60,7 +60,7 @@ WORDS = TalkWords(
     plain_change=(
         r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam|cancel)(?:e|es|ed|ion|led)?\b"
         r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|wrong|mistake|typo|rather|after all|no longer)\b"
-        r"|(?:^|[.!?] )(?:no|not|wait|sorry)\b"
+        r"|(?:^|[.!?] )(?:no|not|wait|sorry)\b|\b(?:now|these days)\W*$"
     ),
     statement=r"\b(?:my|our|the) (?:\w+ )?(\w{3,30}) (?:is|are|should be)\b|\bi (?:now )?(live|work|prefer)\b",
     promise=r"\b(?:will|shall|going to|about to)\b|'ll\b",

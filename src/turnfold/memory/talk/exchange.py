@@ -44,13 +44,13 @@ def settle_offers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item], 
     offers = [item for item in before if item.kind == "offer"]
     if not offers:
         return
-    kinds = {item.kind for item in said}
+    kinds = {item.kind for item in said if item.clause.matters > 0.3}
     if chosen := _chosen(ledger, said, offers, text):
         _settle(ledger, chosen, "accepted")
     elif "yes" in kinds and not kinds & {"no", "drop"}:
         # A yes to "this or that" that names neither settles nothing.
         if not _are_alternatives(ledger, offers):
-            _settle(ledger, offers, "accepted")
+            _settle(ledger, [offer for offer in offers if offer.clause.kind_chance > 0.5], "accepted")
     elif "no" in kinds and not any(item.values for item in said):
         # "No, at eight" corrects one detail and leaves the others standing.
         _settle(ledger, offers, "declined")

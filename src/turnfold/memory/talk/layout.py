@@ -6,11 +6,12 @@ from itertools import groupby
 from turnfold.memory.focus import Focus
 from turnfold.memory.talk.facts import ACTION_STATUS, key_of
 from turnfold.memory.talk.items import Item, Ledger
-from turnfold.memory.talk.wording import BARE, TERSE, subject_of, wording
+from turnfold.memory.talk.wording import BARE, TERSE, wording
 from turnfold.text.blocks import audit_line, heading, quote
+from turnfold.text.terms import terms
 
 _ABOUT_THE_USER = -1
-_SHORT_QUESTION = 3
+_SURE = 0.6
 
 
 def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], focus: Focus) -> str:
@@ -74,14 +75,14 @@ def _lead(ledger: Ledger, item: Item) -> str:
     value = next((value for value in ledger.values_of(item) if value.replaced_by is None), None)
     if value and value.replaces is not None:
         source = ledger.items[value.replaces]
-        return "" if clause.terms & ledger.terms_of(source) else key_of(ledger, value)
+        return "" if clause.terms & ledger.terms_of(source) or len(source.clause.terms) > 4 else key_of(ledger, value)
     if item.question is None or (item.kind not in ("yes", "no") and clause.terms):
         return ""
     question = ledger.items[item.question]
     if clause.terms & question.clause.terms:
         return ""
     if value:
-        return value.key or (subject_of(ledger, question) if len(question.clause.terms) <= _SHORT_QUESTION else "")
+        return value.key if question.clause.matters > _SURE and terms(value.key) else ""
     return wording(ledger, question, BARE)
 
 
@@ -107,8 +108,14 @@ def _joint(previous: Item | None, item: Item, focus: Focus) -> str:
 
 
 def _prefix(previous: Item | None, item: Item, focus: Focus) -> str:
-    """Offers and promises are marked, so that neither reads as something done."""
-    if previous and (previous.kind, previous.status, previous.by_user) == (item.kind, item.status, item.by_user):
+    """Offers and promises are marked, so that neither reads as something done. A doubtful one is just quoted."""
+    if (
+        previous
+        and previous.clause.kind_chance >= _SURE
+        and (previous.kind, previous.status, previous.by_user) == (item.kind, item.status, item.by_user)
+    ):
+        return ""
+    if item.clause.kind_chance < _SURE:
         return ""
     if item.kind == "offer" or (item.kind == "will" and not item.by_user):
         return focus.labels[item.status or ("offered" if item.kind == "offer" else "promised")] + focus.labels["space"]

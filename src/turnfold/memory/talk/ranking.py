@@ -18,15 +18,15 @@ from turnfold.text.terms import terms
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE = 0.15
+_LEAST_FOR_A_VALUE = 0.1
 _WORTH_SAYING = 0.3
 _OWN_WORDS = 0.06
 _SHORT_VALUE = 5
-_HEADLINE = 0.5
+_HEADLINE = 0.25
 _OPEN_QUESTION = 0.6
 _AS_GOOD_A_HOME = 0.5
-_SPARE = 0.12
-_SAID_ELSEWHERE = 0.45
+_SPARE = 0.2
+_SAID_ELSEWHERE = 0.3
 _FORGOTTEN = 0.85
 _IN_PLAY = 1.3
 _PERSONAL = 1.1

@@ -29,7 +29,7 @@ def suspects(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     if item.by_user and clause.fixes < 0.7 and lexicon.ADDITION_CUE.search(clause.text):
         return []
     if item.by_user:
-        says_change = bool(lexicon.PLAIN_CHANGE.search(item.message.text[:READ])) or clause.fixes > 0.7
+        says_change = bool(lexicon.PLAIN_CHANGE.search(item.message.text[:READ]))
     else:
         says_change = item.kind in ("fix", "done")
     olds: dict[str, Value] = {}
@@ -72,15 +72,20 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
     same_sort = interchangeable(new.span, old.span)
     if earlier.kind == "rule":
         # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
-        return same_sort and (says_change or (old.span.type in MEASURES and not _names_another(ledger, item, earlier)))
-    if not same_sort and not _close_types(new, old, says_change):
+        return same_sort and (
+            says_change
+            or ((old.span.type in MEASURES or item.clause.fixes > 0.7) and not _names_another(ledger, item, earlier))
+        )
+    seems_change = says_change or item.clause.fixes > 0.7
+    if not same_sort and not _close_types(new, old, seems_change):
         return False
     if says_change:
         return True
     if not item.by_user:
         return earlier.topic == item.topic and (item.kind == "offer" or item.clause.fixes > 0.3)
     is_about_another_request = item.question is not None or any(other.kind == "want" for other in said)
-    return not _names_another(ledger, item, earlier) and (earlier.topic == item.topic or not is_about_another_request)
+    is_near = seems_change or earlier.topic == item.topic or not is_about_another_request
+    return is_near and not _names_another(ledger, item, earlier)
 
 
 def _close_types(new: Value, old: Value, says_change: bool) -> bool:
@@ -94,8 +99,12 @@ def _names_another(ledger: Ledger, item: Item, earlier: Item) -> bool:
     """A wife's number takes nothing from the user's own."""
     theirs = ledger.terms_of(earlier) | earlier.clause.value_terms
     clause = item.clause
-    subject = {describe(word).term for word in clause.words[: clause.spans[0].start]} - {""}
-    return bool(subject - theirs) and (bool(subject & theirs) or clause.fixes < SURE)
+    before = [describe(word) for word in clause.words[: clause.spans[0].start]]
+    subject, is_statement = (
+        {word.term for word in before if word.term},
+        any(w.key in lexicon.COPULAS for w in before[-2:]),
+    )
+    return bool(subject - theirs) and (bool(subject & theirs) or is_statement or clause.fixes < SURE)
 
 
 def spells_out(ledger: Ledger, new: Value, old: Value) -> bool:
