@@ -11,7 +11,7 @@ MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
 )
 _SURE_RULE = 0.6
-_CUE_WEIGHT = 1.3
+_CERTAIN = 0.92
 _GOES_ON = 0.3
 
 
@@ -31,7 +31,8 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, *,
     has_cue = bool(lexicon.RULE_CUE.search(text))
     if after_rule and (has_cue or chance > _GOES_ON):
         return max(chance, 0.7)
-    return min(1.0, _CUE_WEIGHT * chance) if has_cue else chance
+    # Remarks and opinions can look like rules to the tagger, so without any marker it has to be all but certain.
+    return chance if has_cue or chance > _CERTAIN else min(chance, _SURE_RULE)
 
 
 def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:

@@ -50,7 +50,8 @@ WORDS = TalkWords(
     plain_rule=(
         r"^\W*(?:(?:and|but|also|please|pls|just|oh|important|remember|note|rule|you(?: should| must| may)?)\W+){0,3}"
         r"(?:never|always|do not|don'?t|avoid)\b(?!\W*$)"
-        r"(?! (?:mind|worry|know|think|care|bother|remember|see|get it|have|need|want|like|been|heard|a|happy|\w+ed)\b)"
+        r"(?! (?:mind|worry|know|think|care|bother|remember|see|get it|have|need|want|like|a|happy|\w+ed"
+        r"|been|heard|done|had|seen|thought|knew|gone|good|great|fun|nice|here|give up|forget|hesitate)\b)"
         r"|\b(?:from now on|going forward|under no circumstances|must not|mustn't|must never|must always|not allowed"
         r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
