@@ -8,8 +8,13 @@ from typing import Any, NamedTuple
 FORMAT = 1
 
 DEFINITION = {
-    # With no share of deleted items allowed, expunging rewrites every segment that holds erased text.
-    "settings": {"index": {"auto_expand_replicas": "0-1", "merge.policy.expunge_deletes_allowed": 0}},
+    "settings": {
+        "index.auto_expand_replicas": "0-1",
+        # Redis searches what is recent, and a worker refreshes the index before a session leaves Redis.
+        "index.refresh_interval": "30s",
+        # Expunging then rewrites every segment that holds erased text.
+        "index.merge.policy.expunge_deletes_allowed": 0,
+    },
     "mappings": {
         "_meta": {"turnfold": FORMAT},
         "dynamic": False,

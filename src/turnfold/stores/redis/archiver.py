@@ -1,7 +1,6 @@
 """Moves sessions from Redis to the archive, and erases there. Any step may be cut short, or run twice at once."""
 
-from collections.abc import Iterator, Sequence
-from hashlib import sha1
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -37,17 +36,18 @@ class _Snapshot(NamedTuple):
     idle_mark: bytes
     state: bytes | None
     records: list[bytes]
-    passages: list[bytes]
-    values: list[bytes]
+    passages: list[list[bytes]]
+    values: list[list[bytes]]
+    commits: list[bytes]
 
     def contents(self) -> Iterator[Item]:
         generation, version = self.generation.decode(), int(self.version)
         for number, record in enumerate(self.records, self.length - len(self.records)):
             yield Item(generation, "record", number, {"record": number, "body": record.decode()}, version)
-        for record, stored in _pairs(self.passages):
+        for record, stored in self.passages:
             fields = {"record": int(record), "parts": (parts := parts_in(stored)), "tokens": tokens_in(parts)}
             yield Item(generation, "passages", int(record), fields, version)
-        for mask, value in _pairs(self.values):
+        for mask, value in self.values:
             [token] = user_tokens(self.user.decode(), [mask.decode()])
             yield Item(generation, "value", token, {"token": token, "mask": mask.decode(), "value": value.decode()})
         if self.state is not None:
@@ -118,7 +118,8 @@ class Archiver:
         refused |= self._archive.write(
             each.head() for each in taken.values() if each.generation.decode() not in refused
         )
-        self._archive.refresh()
+        if any(each.idle_mark for each in taken.values()):
+            self._archive.refresh()  # What leaves Redis must already be searchable.
         for job, snapshot in taken.items():
             if snapshot.generation.decode() not in refused:
                 self._confirm(job.session, snapshot)
@@ -128,12 +129,8 @@ class Archiver:
             raise StoreError(f"{self._archive.name} refused {len(refused)} sessions, which stay in Redis: {causes}")
 
     def _confirm(self, id: str, snapshot: _Snapshot) -> None:
-        digests = [
-            (record, sha1(text, usedforsecurity=False).hexdigest()) for record, text in _pairs(snapshot.passages)
-        ]
         place = (snapshot.generation, snapshot.epoch, snapshot.length, snapshot.idle_mark)
-        copied = (len(digests), *chain(*digests), *snapshot.values[::2])
-        epoch = self._redis.on_session("confirm", id, *place, RECORDS_KEPT, *copied)
+        epoch = self._redis.on_session("confirm", id, *place, RECORDS_KEPT, *snapshot.commits)
         # An erasure that ran while this was being written has missed it.
         if not epoch:
             self._archive.drop([snapshot.generation.decode()])
@@ -153,7 +150,3 @@ class Archiver:
 
 def _in_each_shard(name: str) -> list[str]:
     return [keys.of_shard(shard, name) for shard in keys.SHARDS]
-
-
-def _pairs(flat: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    return zip(flat[::2], flat[1::2], strict=True)

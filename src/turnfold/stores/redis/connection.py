@@ -22,7 +22,8 @@ _CONNECTIONS = 1000
 _PIPELINED = 2000
 _SHAPE = "a Redis URL looks like redis://user:password@host:6379/0, or begins rediss:// (TLS) or redis+cluster://"
 _SCRIPT = "".join(
-    (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8") for name in ("queue", "session", "archiving")
+    (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
+    for name in ("queue", "session", "search", "archiving")
 )
 _SCRIPT += "return commands[ARGV[1]](unpack(ARGV, 2, math.min(#ARGV, 11)))"
 _SCRIPT_ID = sha1(_SCRIPT.encode(), usedforsecurity=False).hexdigest()
@@ -63,7 +64,7 @@ class Connection:
                     replies += pipeline.execute()
             return [*replies, *pipeline.execute()]
 
-    def script(self, command: str, names: Sequence[str], *arguments: Any) -> Any:
+    def script(self, command: str, names: Sequence[str | bytes], *arguments: Any) -> Any:
         """One of the commands in lua/."""
         with self._using() as client:
             try:

@@ -4,6 +4,7 @@ Users are spread over a fixed number of shards. All of a shard's keys share a ha
 session, its user's index and the work queue at once, on Redis Cluster too. No key holds a user's or a session's name.
 """
 
+from functools import lru_cache
 from hashlib import blake2b
 from zlib import crc32
 
@@ -12,8 +13,8 @@ from turnfold.stores.base import Key
 SHARDS = range(64)
 SECRET, ERASED, SUMMARIZER = "turnfold:secret", "turnfold:erased", "turnfold:summarizer"
 
-_OF_A_SESSION = ("head", "log", "memory", "passages", "values")
-_OF_AN_OWNER = ("sessions", "telling", "postings", "generations")
+_OF_A_SESSION = ("head", "log", "memory", "values", "pending")
+_OF_AN_OWNER = ("sessions", "telling", "postings", "passages", "generations", "names", "cold")
 _OF_A_SHARD = ("about", "all", "warm", "doomed", "archive", "archive:counts")
 _DIGEST_BYTES = 12
 
@@ -45,11 +46,12 @@ def of_session(id: str, name: str) -> str:
     return of_shard(shard_of(id), f"session:{id}:{name}")
 
 
-def for_script(id: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def for_script(id: str) -> tuple[bytes, ...]:
     """In the order in which lua/session.lua names them."""
     prefixes = of_session(id, ""), of_owner(id, ""), of_shard(shard_of(id), "")
     groups = _OF_A_SESSION, _OF_AN_OWNER, _OF_A_SHARD
-    return [prefix + name for prefix, names in zip(prefixes, groups, strict=True) for name in names]
+    return tuple((prefix + name).encode() for prefix, names in zip(prefixes, groups, strict=True) for name in names)
 
 
 def _owner_in(id: str) -> str:

@@ -114,10 +114,10 @@ class RedisStore(Store):
         found = {
             mask: value.decode() for reply in replies[::-1] for mask, value in zip(wanted, reply, strict=True) if value
         }
-        if self._archive and (missing := [mask for mask in wanted if mask not in found]):
-            generations = {generation.decode() for generation, _ in sessions}
-            archived = self._archive.values(user_tokens(user, missing)) if generations else []
-            found |= {each["mask"]: each["value"] for each in archived if each["generation"] in generations}
+        missing = [mask for mask in wanted if mask not in found]
+        if self._archive and missing and (cold := self._redis.call("SMEMBERS", keys.of_owner(owner, "cold"))):
+            archived = self._archive.values(user_tokens(user, missing))
+            found |= {each["mask"]: each["value"] for each in archived if each["generation"].encode() in cold}
         return found
 
     def replace(self, key: Key, expected: Position, change: Change) -> bool:

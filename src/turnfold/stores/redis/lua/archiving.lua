@@ -10,32 +10,35 @@ function commands.snapshot(id, has_archive, idle_since)
   redis.call("HSET", head, "version", version)
   redis.call("HSET", about, "archived", 1)
   local is_idle = tonumber(touched) <= tonumber(idle_since)
+  local commits, new_passages, new_values = redis.call("HGETALL", pending), {}, {}
+  for at = 1, #commits, 2 do
+    local mask = string.match(commits[at], "^=(.*)")
+    if mask then
+      table.insert(new_values, { mask, redis.call("HGET", values, mask) })
+    else
+      table.insert(new_passages, { commits[at], redis.call("HGET", passages, place_of(s.generation, commits[at])) })
+    end
+  end
   return {
     user, session, s.generation, s.epoch, s.length, s.revision, updated, version, is_idle and touched or "",
-    is_idle and redis.call("HGET", memory, "state"), records_from(s.archived),
-    redis.call("HGETALL", passages), redis.call("HGETALL", values),
+    is_idle and redis.call("HGET", memory, "state"), records_from(s.archived), new_passages, new_values, commits,
   }
 end
 
--- The archive has that snapshot. Its passages follow as pairs of record and digest, and then its masks.
+-- The archive has that snapshot, whose `commits` follow the arguments.
 -- Returns the present epoch, or nothing if the session has been erased since.
-function commands.confirm(id, _, generation, epoch, length, touched, kept, passage_count)
+function commands.confirm(id, _, generation, epoch, length, touched, kept)
   local s = load()
   if s.generation ~= generation then return false end
-  local masks_at = 10 + 2 * tonumber(passage_count)
-  for at = 10, masks_at - 1, 2 do
-    local stored = redis.call("HGET", passages, ARGV[at])
-    if stored and redis.sha1hex(stored) == ARGV[at + 1] then
-      redis.call("HDEL", passages, ARGV[at])
-      post("ZREM", generation, ARGV[at], stored)
-    end
+  for at = 9, #ARGV, 2 do
+    if redis.call("HGET", pending, ARGV[at]) == ARGV[at + 1] then redis.call("HDEL", pending, ARGV[at]) end
   end
-  for at = masks_at, #ARGV do redis.call("HDEL", values, ARGV[at]) end
   local archived = math.max(s.archived, tonumber(length))
   if s.epoch == epoch and archived == s.length and redis.call("ZSCORE", warm, id) == touched then
-    if redis.call("HEXISTS", memory, "state") == 1 then redis.call("HSET", head, "parked", 1) end
-    redis.call("DEL", log, memory)
-    redis.call("ZREM", warm, id)
+    local has_state = redis.call("HEXISTS", memory, "state") == 1
+    release(id, s)
+    if has_state then redis.call("HSET", head, "parked", 1) end
+    redis.call("SADD", cold, generation)
     redis.call("HSET", head, "archived", archived, "first", archived)
   else
     -- The records after the checkpoint stay, so that a warm session opens without the archive.
@@ -54,6 +57,7 @@ function commands.restore(id, _, generation, user, session, epoch, length, updat
   if redis.call("EXISTS", head) == 1 then return false end
   register(id, generation, user, session, epoch, updated)
   redis.call("HSET", head, "length", length, "revision", 0, "archived", length, "first", length)
+  redis.call("SADD", cold, generation)
   redis.call("HSET", about, "archived", 1)
   return true
 end

@@ -1,13 +1,18 @@
 -- One session, as replicas read and write it. Each command is atomic. It follows queue.lua.
 --
--- head      user, session, generation, epoch, length, revision, updated, profile; the records below `archived` are in
---           the archive, and those below `first` only there; `parked` if the state is too. It is all that stays when idle.
--- log       a stream, in which record n has the id n+1.
--- memory    state and checkpoint.
--- passages  by record, its tokens and its documents; with `values`, they stay only until the archive has them.
-local head, log, memory, passages, values = unpack(KEYS, 1, 5)
-local sessions, telling, postings, generations = unpack(KEYS, 6, 9)
-local about, all, warm, doomed, queue, queue_counts = unpack(KEYS, 10, 15)
+-- head         user, session, generation, epoch, length, revision, updated and profile. The records below `archived` are
+--              in the archive, and those below `first` only there; `parked` if the state is. It stays when all else goes.
+-- log          a stream, in which record n has the id n+1.
+-- memory       the state and the checkpoint.
+-- pending      the passages (by record) and values (by "=" and mask) that the archive lacks, each with its commit.
+-- telling      the user's sessions, less those whose profile is known to be empty.
+-- passages     by place (a generation and a record): a line of tokens, then the documents.
+-- postings     a token and a place each, in lexical order.
+-- generations  of each of the user's sessions, its id; `names` has its name. Those in `cold` have left Redis before.
+-- doomed       what the archive must drop.
+local head, log, memory, values, pending = unpack(KEYS, 1, 5)
+local sessions, telling, postings, passages, generations, names, cold = unpack(KEYS, 6, 12)
+local about, all, warm, doomed, queue, queue_counts = unpack(KEYS, 13, 18)
 local FORMAT = "1"
 
 local function now()
@@ -42,17 +47,30 @@ local function records_from(start)
   return records
 end
 
--- ZADD or ZREM what makes one record's passages findable.
-local function post(command, generation, record, stored)
-  local suffix = generation .. string.format("%010d", record)
-  for token in string.gmatch(string.match(stored, "^[^\n]*"), "%x+") do
-    if command == "ZADD" then redis.call(command, postings, 0, token .. suffix) else redis.call(command, postings, token .. suffix) end
-  end
+local function place_of(generation, record)
+  return generation .. string.format("%010d", record)
+end
+
+local function tokens_in(stored)
+  return string.gmatch(string.match(stored or "", "^[^\n]*"), "%x+")
+end
+
+local function unpost(place)
+  for token in tokens_in(redis.call("HGET", passages, place)) do redis.call("ZREM", postings, token .. place) end
+  redis.call("HDEL", passages, place)
+end
+
+-- Frees all but the head.
+local function release(id, s)
+  redis.call("DEL", log, memory, values, pending)
+  redis.call("ZREM", warm, id)
+  for record = 0, s.length - 1 do unpost(place_of(s.generation, record)) end
 end
 
 local function register(id, generation, user, session, epoch, updated)
   redis.call("HSET", head, "user", user, "session", session, "generation", generation, "epoch", epoch, "updated", updated)
   redis.call("HSET", generations, generation, id)
+  redis.call("HSET", names, generation, session)
   redis.call("HSETNX", about, "format", FORMAT)
   for _, listing in ipairs({ all, sessions, telling }) do redis.call("ZADD", listing, updated, id) end
 end
@@ -75,11 +93,16 @@ local function apply(id, has_archive, s, stamp)
     redis.call("HDEL", head, "parked")
   end)
   each(2, function(record, stored)
-    post("ZREM", s.generation, record, redis.call("HGET", passages, record) or "")
-    post("ZADD", s.generation, record, stored)
-    redis.call("HSET", passages, record, stored)
+    local place = place_of(s.generation, record)
+    unpost(place)
+    for token in tokens_in(stored) do redis.call("ZADD", postings, 0, token .. place) end
+    redis.call("HSET", passages, place, stored)
+    redis.call("HSET", pending, record, stamp)
   end)
-  each(2, function(mask, value) redis.call("HSETNX", values, mask, value) end)
+  each(2, function(mask, value)
+    redis.call("HSETNX", values, mask, value)
+    redis.call("HSET", pending, "=" .. mask, stamp)
+  end)
   redis.call("HSET", head, "length", s.length, "revision", s.revision)
   redis.call("ZADD", warm, now(), id)
   if has_archive == "1" and s.length > s.archived then enqueue(queue, queue_counts, id) end
@@ -128,12 +151,14 @@ function commands.replace(id, has_archive, epoch, length, revision, stamp, gener
   local s = load()
   if not is_at(s, epoch, length, revision) then return s.epoch == stamp end
   if epoch == "" then return true end
-  local updated, stored = redis.call("HGET", head, "updated"), redis.call("HGETALL", passages)
+  local updated = redis.call("HGET", head, "updated")
   -- Redis refuses a write for lack of memory only if it is a script's first, so this one can always free some.
-  redis.call("DEL", head, log, memory, passages, values)
-  for at = 1, #stored, 2 do post("ZREM", s.generation, stored[at], stored[at + 1]) end
+  redis.call("DEL", head)
+  release(id, s)
   redis.call("HDEL", generations, s.generation)
-  for _, listing in ipairs({ all, warm, sessions, telling }) do redis.call("ZREM", listing, id) end
+  redis.call("HDEL", names, s.generation)
+  redis.call("SREM", cold, s.generation)
+  for _, listing in ipairs({ all, sessions, telling }) do redis.call("ZREM", listing, id) end
   if has_archive == "1" then redis.call("ZADD", doomed, now(), s.generation) end
   if has_records == "1" then
     register(id, generation, user, session, stamp, updated)

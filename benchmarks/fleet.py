@@ -1,0 +1,58 @@
+"""What load.py and failures.py share: two replicas, a worker, Redis and OpenSearch on loopback, and chats to send."""
+
+import gzip
+import json
+import random
+import sys
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from helpers.serve import TURNFOLD
+from helpers.servers import Server, answers, opensearch_server, redis_server
+from llama import free_port
+
+CHATS = ("recall-en", "recall-zh", "state-en", "state-zh")
+
+
+def show(**figures):
+    print(json.dumps(figures), flush=True)
+
+
+@contextmanager
+def fleet(budget, idle_seconds, lease_seconds=30):
+    """The servers, by name."""
+    with ExitStack() as stack:
+        servers = {"redis": stack.enter_context(redis_server()), "opensearch": stack.enter_context(opensearch_server())}
+        stores = ["--store", servers["redis"].url, "--archive", servers["opensearch"].url]
+        command = [*TURNFOLD, "worker", *stores, "--idle-seconds", idle_seconds, "--lease-seconds", lease_seconds]
+        servers["worker"] = stack.enter_context(Server(command))
+        for name in ("replica 1", "replica 2"):
+            url = f"http://127.0.0.1:{(port := free_port())}"
+            command = [*TURNFOLD, "serve", *stores, "--port", port, "--budget", budget]
+            servers[name] = stack.enter_context(Server(command, url, lambda url=url: answers(f"{url}/healthz")))
+        yield servers
+
+
+class Chats:
+    """Stretches of real dialogue, half of them English and half Chinese."""
+
+    def __init__(self, folder):
+        self._random, self._exchanges = random.Random(0), []
+        for name in CHATS:
+            with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+                pairs = (pair for line in lines for pair in pairwise(json.loads(line)["messages"]))
+                self._exchanges.append(
+                    [
+                        [{"role": message["role"], "content": message["content"]} for message in pair]
+                        for pair in pairs
+                        if [message["role"] for message in pair] == ["user", "assistant"]
+                    ]
+                )
+
+    def new(self, turns):
+        exchanges = self._random.choice(self._exchanges)
+        start = self._random.randrange(len(exchanges) - turns)
+        return [message for exchange in exchanges[start : start + turns] for message in exchange]
