@@ -148,9 +148,8 @@ def main():
             memory.forget(session="any")
             chat = history(1, turns=options.messages // 2 + options.turns + 1, tools=tools, thinking=False)
             costs = asyncio.run(measure(adapter, chat[: options.messages + 8 * options.turns], options))
-            print(
-                f"{label:11}{adapter.__name__:15}median {median(costs):5.2f} ms   p90 {quantiles(costs, n=10)[-1]:6.2f} ms"
-            )
+            p90 = quantiles(costs, n=10)[-1]
+            print(f"{label:11}{adapter.__name__:15}median {median(costs):5.2f} ms   p90 {p90:6.2f} ms")
 
 
 if __name__ == "__main__":

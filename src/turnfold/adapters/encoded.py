@@ -6,9 +6,11 @@ objects each time they load a checkpoint, so neither `id()` nor a message's own 
 
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import compress
+from operator import ne
 from threading import Lock
 from typing import Any
 
@@ -23,9 +25,6 @@ _MAX_HISTORIES = 512
 _MAX_CHARACTERS = 30_000_000
 _IMMUTABLE = (str, bytes, int, float, type(None), Enum, type)
 
-_Known = tuple[Any, Raw, int]
-"""A snapshot, its wire form, and that form's size."""
-
 _lock = Lock()
 
 
@@ -36,36 +35,45 @@ class _Unknown:
         return False
 
 
-_UNSEEN: _Known = (_Unknown(), {}, 0)
+@dataclass
+class _History:
+    snapshots: list[Any] = field(default_factory=list)
+    raws: list[Raw] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)
+    characters: int = 0
+
+    def update(self, messages: Sequence[Native], dialect: Dialect[Native], wire: Format) -> None:
+        states, known = list(map(dialect.state, messages)), min(len(messages), len(self.raws))
+        del self.snapshots[known:], self.raws[known:], self.sizes[known:]
+        changed = [] if self.snapshots == states[:known] else compress(range(known), map(ne, self.snapshots, states))
+        for at in (*changed, *range(known, len(states))):
+            raw, place = encode(dialect.read(messages[at]), wire), slice(at, at + 1)
+            self.snapshots[place], self.raws[place], self.sizes[place] = [_snapshot(states[at])], [raw], [len(str(raw))]
+        self.characters = sum(self.sizes)
 
 
 @lru_cache(maxsize=1)
-def _histories() -> OrderedDict[Hashable, tuple[list[_Known], int]]:
+def _histories() -> OrderedDict[Hashable, _History]:
     """An erasure clears every bounded function cache, and so this one."""
     return OrderedDict()
 
 
 def encoded(messages: Sequence[Native], dialect: Dialect[Native], wire: Format, owner: Hashable) -> list[Raw]:
     """The results are shared with later calls: do not edit them."""
-
-    def converted(message: Native) -> _Known:
-        raw = encode(dialect.read(message), wire)
-        return _snapshot(dialect.state(message)), raw, len(str(raw))
-
     # The system prompt may change from call to call, and is the same for many conversations.
     opening = next((parcel for parcel in map(dialect.read, messages) if parcel.role != "system"), None)
     key = (type(dialect), wire, owner, opening and hash(tuple(piece.text for piece in opening.pieces)))
     with _lock:
         histories = _histories()
-        last = histories.pop(key, ([], 0))[0]
-    pairs = zip(messages, map(dialect.state, messages), chain(last, repeat(_UNSEEN)), strict=False)
-    history = [known if known[0] == state else converted(message) for message, state, known in pairs]
+        history = histories.pop(key, None) or _History()
+    history.update(messages, dialect, wire)
+    raws = list(history.raws)
     with _lock:
-        histories[key] = history, sum([known[2] for known in history])
-        held = sum([size for _, size in histories.values()])
+        histories[key] = history
+        held = sum([each.characters for each in histories.values()])
         while len(histories) > _MAX_HISTORIES or held > _MAX_CHARACTERS:
-            held -= histories.popitem(last=False)[1][1]
-    return [known[1] for known in history]
+            held -= histories.popitem(last=False)[1].characters
+    return raws
 
 
 def _snapshot(value: Any, depth: int = 0) -> Any:

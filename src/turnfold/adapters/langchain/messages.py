@@ -1,6 +1,7 @@
 """Takes LangChain's messages apart and puts them together, in its standard blocks and in the providers' own."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
@@ -16,6 +17,7 @@ _MEDIA = ("image", "image_url", "input_image", "audio", "input_audio", "video", 
 _MEDIA_KEYS = ("base64", "data", "file_data", "url", "image_url", "input_audio", "file", "source")
 _SEALS = ("signature", "encrypted_content", "data")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
+_AI_STATE = itemgetter("content", "name", "additional_kwargs", "tool_calls", "invalid_tool_calls")
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "assistant": "assistant", "ai": "assistant"}
 
 
@@ -24,21 +26,20 @@ class LangChainDialect(Dialect[BaseMessage]):
         fields = message.__dict__
         kind = fields["type"]
         if kind == "ai":
-            return fields["content"], fields["name"], fields["additional_kwargs"], *_calls_of(fields)
+            return _AI_STATE(fields)
         if kind == "tool":
-            return fields["content"], fields["tool_call_id"], fields["status"], None
+            return fields["content"], fields["tool_call_id"], fields["status"]
         return (fields["content"], fields["name"]) if kind == "human" else fields
 
     def read(self, message: BaseMessage) -> Parcel:
         role = _role(message)
-        calls = {str(call["id"] or ""): call for calls in _calls_of(message.__dict__) for call in calls}
+        beside = list(_beside_content(message)) if isinstance(message, AIMessage) else []
+        calls = {piece.id for piece in beside if piece.kind == "call"}
         blocks = [message.content] if isinstance(message.content, str) else message.content
         pieces = [_piece(block, role, calls) for block in blocks]
         if isinstance(message, ToolMessage):
             return Parcel(role, pieces, call_id=message.tool_call_id, failed=message.status == "error")
-        if isinstance(message, AIMessage):
-            pieces += _beside_content(message)
-        return Parcel(role, pieces, name=message.name or "")
+        return Parcel(role, pieces + beside, name=message.name or "")
 
     def rebuilt(self, message: BaseMessage, pieces: list[Piece], *, excerpted: bool = False) -> BaseMessage:
         edited = {piece.id: piece.text for piece in pieces if piece.kind == "call" and piece.edited}
@@ -62,16 +63,15 @@ class LangChainDialect(Dialect[BaseMessage]):
         return ToolMessage(text, tool_call_id=call_id, name=tool_name)
 
 
+DIALECT = LangChainDialect()
+
+
 def _role(message: BaseMessage) -> Role:
     if isinstance(message, ToolMessage):
         return "tool"
     if isinstance(message, AIMessage):
         return "assistant"
     return "system" if isinstance(message, SystemMessage) else _ROLES.get(getattr(message, "role", ""), "user")
-
-
-def _calls_of(fields: dict[str, Any]) -> tuple[Any, Any]:
-    return fields.get("tool_calls", ()), fields.get("invalid_tool_calls", ())
 
 
 def _beside_content(message: AIMessage) -> Iterator[Piece]:
@@ -83,7 +83,7 @@ def _beside_content(message: AIMessage) -> Iterator[Piece]:
             yield Piece("opaque", as_text(reasoning), name="field")
 
 
-def _piece(block: Any, role: Role, calls: dict[str, Any]) -> Piece:
+def _piece(block: Any, role: Role, calls: set[str]) -> Piece:
     if isinstance(block, str):
         return Piece("text", block, block)
     kind = str(block.get("type"))
@@ -95,7 +95,8 @@ def _piece(block: Any, role: Role, calls: dict[str, Any]) -> Piece:
         text = block.get("thinking") or block.get("reasoning") or block.get("summary") or block.get(kind) or ""
         fields = block | (block.get("extras") or {})
         return Piece("thinking", as_text(text), block, seal=next((str(fields[k]) for k in _SEALS if k in fields), ""))
-    is_text = "text" in block or (block.get("source") or {}).get("type") in ("text", "content")
+    source = block.get("source")
+    is_text = "text" in block or (isinstance(source, dict) and source.get("type") in ("text", "content"))
     if (kind in _MEDIA or kind == "document") and not is_text:
         media: Kind = media_kind(str(block.get("mime_type") or kind.removeprefix("input_")))
         return Piece(media, _media_data(block), block)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain.tools import ToolRuntime
@@ -16,13 +16,15 @@ from pydantic import BaseModel
 
 from turnfold.adapters.bridge import RECALL, Bridge
 from turnfold.adapters.caller import Caller, current_caller
-from turnfold.adapters.langchain.messages import LangChainDialect
+from turnfold.adapters.langchain.messages import DIALECT
 from turnfold.adapters.langchain.streams import restoring_streams
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
 from turnfold.sessions.gateway import Gateway
 from turnfold.sessions.twins import twin
+
+_Output = TypeVar("_Output")
 
 
 class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -34,7 +36,7 @@ class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
     def __init__(
         self, budget: int, *, memory: Memory | None = None, policy: Policy | None = None, recall: bool = False
     ) -> None:
-        self._bridge = Bridge(LangChainDialect(), Gateway(budget, memory=memory, policy=policy))
+        self._bridge = Bridge(DIALECT, Gateway(budget, memory=memory, policy=policy))
         self.tools = [self._recall_tool()] if recall else []
 
     def wrap_model_call(
@@ -42,37 +44,35 @@ class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> ModelResponse[Any]:
         folded, masker = self._folded_request(request)
         with restoring_streams(masker):
-            return self._restored(handler(folded), masker)
+            return _restored(handler(folded), masker)
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ModelResponse[Any]:
         folded, masker = await twin(self._folded_request)(request)
         with restoring_streams(masker):
-            return self._restored(await handler(folded), masker)
+            return _restored(await handler(folded), masker)
 
-    def around(self, model: Runnable[Any, Any]) -> Runnable[Any, BaseMessage]:
+    def around(self, model: Runnable[Any, Any]) -> Runnable[Any, Any]:
         """For a graph's own model node. Bind the model's tools first, so that they are counted."""
         tools = getattr(model, "kwargs", {}).get("tools", ())
 
-        def folded(history: Any) -> tuple[list[BaseMessage], Masker]:
+        def folded(history: Any) -> tuple[list[Any], Masker]:
             return self._folded(_as_messages(history), getattr(model, "bound", model), tools)
 
-        def call(history: Any) -> BaseMessage:
+        def call(history: Any) -> Any:
             messages, masker = folded(history)
             with restoring_streams(masker):
-                return self._bridge.dialect.restored(model.invoke(messages), masker)
+                return _restored(model.invoke(messages), masker)
 
-        async def acall(history: Any) -> BaseMessage:
+        async def acall(history: Any) -> Any:
             messages, masker = await twin(folded)(history)
             with restoring_streams(masker):
-                return self._bridge.dialect.restored(await model.ainvoke(messages), masker)
+                return _restored(await model.ainvoke(messages), masker)
 
         return RunnableLambda(call, acall, name="turnfold")
 
-    def _folded(
-        self, history: Sequence[BaseMessage], model: Any, tools: Sequence[Any]
-    ) -> tuple[list[BaseMessage], Masker]:
+    def _folded(self, history: Sequence[BaseMessage], model: Any, tools: Sequence[Any]) -> tuple[list[Any], Masker]:
         names = (getattr(model, field, "") for field in ("model", "model_name", "model_id"))
         name = " ".join([type(model).__name__, *(each for each in names if isinstance(each, str))])
         messages, prepared = self._bridge.prepare(history, _caller(), model=name, tools=list(map(_schema, tools)))
@@ -81,16 +81,9 @@ class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
     def _folded_request(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Masker]:
         prompt = [request.system_message] if request.system_message else []
         tools = [*request.tools, *_output_schemas(request.response_format)]
-        messages: list[Any]
         messages, masker = self._folded([*prompt, *request.messages], request.model, tools)
         system = messages.pop(0) if prompt else None
         return request.override(messages=messages, system_message=system), masker
-
-    def _restored(self, response: ModelResponse[Any], masker: Masker) -> ModelResponse[Any]:
-        if not masker.values:
-            return response
-        result = [self._bridge.dialect.restored(message, masker) for message in response.result]
-        return replace(response, result=result, structured_response=_restored(response.structured_response, masker))
 
     def _recall_tool(self) -> BaseTool:
         def recall(runtime: ToolRuntime[Any, Any], **arguments: Any) -> str:
@@ -148,15 +141,21 @@ def _output_schemas(response_format: Any) -> list[Any]:
     return [] if response_format is None else [getattr(response_format, "schema", response_format)]
 
 
-def _restored(output: Any, masker: Masker) -> Any:
-    """Structured output is an instance of the application's own classes."""
+def _restored(output: _Output, masker: Masker) -> _Output:
+    return cast(_Output, _with_values(output, masker)) if masker.values else output
+
+
+def _with_values(output: Any, masker: Masker) -> Any:
+    """A response holds messages, and structured output in the application's own classes."""
+    if isinstance(output, BaseMessage):
+        return DIALECT.restored(output, masker)
     if isinstance(output, BaseModel):
-        return output.model_copy(update={name: _restored(value, masker) for name, value in output})
+        return output.model_copy(update={name: _with_values(value, masker) for name, value in output})
     if is_dataclass(output) and not isinstance(output, type):
         values = {field.name: getattr(output, field.name) for field in fields(output) if field.init}
-        return replace(output, **_restored(values, masker))
+        return replace(output, **_with_values(values, masker))
     if isinstance(output, dict):
-        return {_restored(key, masker): _restored(value, masker) for key, value in output.items()}
+        return {_with_values(key, masker): _with_values(value, masker) for key, value in output.items()}
     if type(output) in (list, tuple, set):
-        return type(output)(_restored(value, masker) for value in output)
+        return type(output)(_with_values(value, masker) for value in output)
     return masker.restore(output) if type(output) is str else output

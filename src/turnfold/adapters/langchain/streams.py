@@ -15,12 +15,11 @@ from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, LLMResult
 from langchain_core.runnables.config import var_child_runnable_config
 
-from turnfold.adapters.langchain.messages import LangChainDialect
+from turnfold.adapters.langchain.messages import DIALECT
 from turnfold.privacy import Masker, StreamRestorer
 
 _Calls = Iterator[tuple[Any, dict[str, Any]]]
 """What to call a handler with: its first argument, and the others."""
-_DIALECT = LangChainDialect()
 _DELTA_KEYS = {"text-delta": "text", "tool-call-delta": "args"}
 
 
@@ -111,7 +110,7 @@ class _Restorer:
     def _generation(self, generation: Any) -> Any:
         if not isinstance(generation, ChatGeneration):
             return generation
-        message = _DIALECT.restored(generation.message, self._masker)
+        message = DIALECT.restored(generation.message, self._masker)
         return generation.model_copy(update={"message": message, "text": self._masker.restore(generation.text)})
 
     def _block(self, run: Hashable, block: Any) -> Any:
@@ -131,13 +130,13 @@ class _Restorer:
 
 def _chunk(message: AIMessageChunk, **update: Any) -> AIMessageChunk:
     """Built anew, since its parsed calls derive from its chunks of calls."""
-    return type(message)(**(dict(message) | {"tool_calls": [], "invalid_tool_calls": []} | update))
+    fields: dict[str, Any] = dict(message) | {"tool_calls": [], "invalid_tool_calls": []} | update
+    return type(message)(**fields)
 
 
 def _late(message_id: str | None, kind: str, index: Any, text: str) -> AIMessageChunk:
     if kind == "call":
         call: Any = {"name": None, "args": text, "id": None, "index": index}
-        return AIMessageChunk("", id=message_id, tool_call_chunks=[call])
-    return AIMessageChunk(
-        text if kind == "content" else [{"type": "text", "text": text, "index": index}], id=message_id
-    )
+        return AIMessageChunk(content="", id=message_id, tool_call_chunks=[call])
+    content: Any = text if kind == "content" else [{"type": "text", "text": text, "index": index}]
+    return AIMessageChunk(content=content, id=message_id)

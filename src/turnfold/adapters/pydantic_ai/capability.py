@@ -20,14 +20,12 @@ from pydantic_ai.settings import ModelSettings
 
 from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
 from turnfold.adapters.caller import Caller, current_caller
-from turnfold.adapters.pydantic_ai.messages import PydanticDialect, messages_of, units_of
+from turnfold.adapters.pydantic_ai.messages import DIALECT, messages_of, units_of
 from turnfold.adapters.pydantic_ai.streams import RestoredStream
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
 from turnfold.sessions.gateway import Gateway, Prepared
-
-_DIALECT = PydanticDialect()
 
 
 class TurnfoldCapability(AbstractCapability[Any]):
@@ -36,7 +34,7 @@ class TurnfoldCapability(AbstractCapability[Any]):
     def __init__(
         self, budget: int, *, memory: Memory | None = None, policy: Policy | None = None, recall: bool = False
     ) -> None:
-        self._bridge = Bridge(_DIALECT, Gateway(budget, memory=memory, policy=policy))
+        self._bridge = Bridge(DIALECT, Gateway(budget, memory=memory, policy=policy))
         self._offers_recall = recall
         self._caller: Caller | None = None
         """Set on the copy that serves one run, as is the request that it last prepared."""
@@ -93,7 +91,7 @@ class _FoldingModel(WrapperModel):
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
         view, parameters, masker = await self._folded(messages, model_request_parameters)
-        response: ModelResponse = _DIALECT.restored(await super().request(view, model_settings, parameters), masker)
+        response: ModelResponse = DIALECT.restored(await super().request(view, model_settings, parameters), masker)
         return response
 
     @asynccontextmanager

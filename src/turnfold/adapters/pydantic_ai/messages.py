@@ -119,6 +119,9 @@ class PydanticDialect(Dialect[Any]):
         return ToolReturnPart(tool_name, text, call_id)
 
 
+DIALECT = PydanticDialect()
+
+
 def _input(item: Any) -> Piece:
     if isinstance(item, BinaryContent):
         return Piece(media_kind(item.media_type), b64encode(item.data).decode(), item)

@@ -16,10 +16,8 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import StreamedResponse
 
-from turnfold.adapters.pydantic_ai.messages import PydanticDialect
+from turnfold.adapters.pydantic_ai.messages import DIALECT
 from turnfold.privacy import Masker, StreamRestorer
-
-_DIALECT = PydanticDialect()
 
 
 class RestoredStream:
@@ -49,7 +47,7 @@ class RestoredStream:
             # Text so far may only grow, so half a mask is not shown.
             so_far = replace(last, content=self._masker.stream().feed(last.content))
             response = replace(response, parts=[*response.parts[:-1], so_far]) if self._runs else response
-        restored: ModelResponse = _DIALECT.restored(response, self._masker)
+        restored: ModelResponse = DIALECT.restored(response, self._masker)
         return restored
 
     async def _restored_events(self) -> AsyncIterator[Any]:
@@ -70,7 +68,7 @@ class RestoredStream:
             # The arguments of parallel calls may go on after another part has begun.
             if isinstance(event.part, TextPart):
                 yield from self._flush(event.index)
-            event = replace(event, part=_DIALECT.restored(ModelResponse([event.part]), self._masker).parts[0])
+            event = replace(event, part=DIALECT.restored(ModelResponse([event.part]), self._masker).parts[0])
         yield event
 
     def _fed(self, index: int, holder: Any, text_field: str, arguments_field: str) -> Any:
