@@ -20,11 +20,12 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
             _retire_opposite(ledger, new, item)
         if not (olds := suspects(ledger, at, said)):
             continue
-        scores = odds("linker", describe_pairs(ledger, new, olds, said))
         if restated := next((old for old in olds if _is_plainly_replaced(ledger, new, old, said)), None):
             replace(ledger, restated, at)
+            continue
+        scores = odds("linker", describe_pairs(ledger, new, olds, said))
         # Short of that chance both values stay, in order: a guess could take a true fact away.
-        elif scores.max() / (1 + scores.sum()) > SURE:
+        if scores.max() / (1 + scores.sum()) > SURE:
             replace(ledger, olds[int(scores.argmax())], at)
 
 

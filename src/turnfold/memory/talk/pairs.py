@@ -46,7 +46,7 @@ def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequ
     same_type = [old.span.type == span.type for old in olds]
     shared = [len(around & ledger.terms_of(other)) for other in items]
     best_shared = max((count for count, same in zip(shared, same_type, strict=True) if same), default=0)
-    rows = []
+    rows, says_change = [], bool(lexicon.PLAIN_CHANGE.search(text))
     for at, (old, other) in enumerate(zip(olds, items, strict=True)):
         theirs, turns = ledger.terms_of(other), item.message.turn - other.message.turn
         key, old_key = new.key.lower(), old.key.lower()
@@ -87,7 +87,7 @@ def describe_pairs(ledger: Ledger, new: Value, olds: Sequence[Value], said: Sequ
                 same_type[at] and not any(same_type[:at]),
                 same_type[at] and sum(same_type) == 1,
                 other.topic == item.topic,
-                bool(lexicon.PLAIN_CHANGE.search(text)),
+                says_change,
                 other.by_user,
                 other.clause.matters,
                 old.span.sure,
