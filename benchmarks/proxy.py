@@ -187,8 +187,9 @@ def chat_with_model(format, url):
     return turns, waits
 
 
-def llama(_):
-    for format, through_proxy in [("chat", False), *product(FORMATS, [True])]:
+def llama(arguments):
+    every_run = [("chat", False), *product(FORMATS, [True])]
+    for format, through_proxy in [(arguments.only, True)] if arguments.only else every_run:
         with llama_server() as model, turnfold_serve("--upstream", model, "--budget", 2400) as proxy:
             turns, waits = chat_with_model(format, proxy if through_proxy else model.removesuffix("/v1"))
         show(format=format, proxy=through_proxy, turns=len(turns), first_token=spread(waits), whole_turn=spread(turns))
@@ -201,5 +202,6 @@ if __name__ == "__main__":
         commands.add_parser(command.__name__).set_defaults(run=command)
     for name in ("overhead", "replay"):
         commands.choices[name].add_argument("folder", type=Path)
+    commands.choices["llama"].add_argument("--only", choices=FORMATS, help="one run, through the proxy")
     parsed = parser.parse_args()
     parsed.run(parsed)

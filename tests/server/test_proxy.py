@@ -67,6 +67,11 @@ def test_upstream_errors_pass_through_and_cookies_are_not_kept(start, provider):
     assert "cookie" not in provider.received[-1].headers
 
 
+def test_a_plain_connection_is_not_reused_since_a_local_server_may_have_dropped_it(client, provider):
+    client.get("/v1/models")
+    assert provider.received[-1].headers["connection"] == "close"
+
+
 def test_an_upstream_that_is_down_is_a_502(start):
     with pytest.raises(openai.InternalServerError, match="upstream did not answer") as raised:
         ask("chat", start(upstream=f"http://127.0.0.1:{free_port()}/v1").base_url, HELLO)

@@ -30,8 +30,9 @@ class Upstream:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
+        """Only TLS is worth reusing. llama-server drops a connection unannounced, and a POST cannot be sent twice."""
         async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
+            connector=aiohttp.TCPConnector(limit=0, force_close=not self._base.startswith("https:")),
             cookie_jar=aiohttp.DummyCookieJar(),  # One caller's cookies must not reach another's request.
             timeout=_TIMEOUT,
             skip_auto_headers=("Content-Type", "User-Agent"),
