@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("agents")
 pytest.importorskip("uvicorn")
 
-from agents import Agent, OpenAIResponsesModel, RunConfig, Runner
+from agents import Agent, OpenAIResponsesModel, RunConfig, Runner, SQLiteSession
 from helpers.scripted_provider import Step
 from openai import AsyncOpenAI
 from pydantic import BaseModel
@@ -48,3 +48,20 @@ def test_a_history_held_by_the_provider_is_refused(provider):
     with pytest.raises(turnfold.InputError, match="previous_response_id"):
         run(provider, Agent("desk"), previous_response_id="resp_1")
     assert not provider.bodies
+
+
+def test_a_named_model_with_the_sdks_own_session(provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{provider.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    agent, session = Agent("desk", model=TurnfoldModel("gpt-5", 2000)), SQLiteSession("ticket")
+    provider.script += [Step("Noted."), lambda seen: Step(MASK.search(seen)[0])]
+
+    async def chat():
+        for text in (f"Ring {PHONE}.", "Which number?"):
+            await Runner.run(agent, text, session=session)
+        return await session.get_items()
+
+    assert asyncio.run(chat())[-1]["content"][0]["text"] == PHONE
+    assert provider.bodies[-1]["model"] == "gpt-5"
+    assert PHONE not in provider.everything
+    session.close()
