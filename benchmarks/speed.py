@@ -55,9 +55,7 @@ def timed(work, *arguments, **options) -> float:
 
 def main(lengths: list[int]) -> None:
     turnfold.compress(list(islice(chat(), 41)), 500)
-    print(
-        "| history | messages | first call | median | p99 | trim_messages, median | ratio |\n|---|---|---|---|---|---|---|"
-    )
+    print("| history | messages | first call | median | p99 | trim_messages, median | ratio |\n" + "|---" * 7 + "|")
     for kind in (chat, agent):
         for length in lengths:
             history = [{"role": "system", "content": "Be helpful."}, *islice(kind(), length + 2 * TURNS + 1)]

@@ -11,7 +11,7 @@ from turnfold.view.window import Surroundings
 _KNOWN_SHARE = 0.3
 _MOST_SENTENCES, _SENTENCES_SHARE = 30, 0.14
 _RECENT_MESSAGES = 60
-_SUMMARY_SHARES = (0.25, 0.12, 0.06)
+_SUMMARY_SHARES = (0.05, 0.1, 0.2)
 
 
 def standing(sources: Sources, around: Surroundings, room: int, focus: Focus) -> tuple[str, tuple[str, ...]]:
@@ -57,13 +57,12 @@ def cost(text: str, focus: Focus) -> int:
 def _traded(sources: Sources, sentences: Sequence[str], talk: str, room: int, focus: Focus) -> tuple[str, str]:
     """In a full memory, a model's sentences take the place of other words only if no value leaves the view."""
     tail = lines(*(message.text for message in focus.tail))
-    values = {fact.value for fact in sources.talk.facts() if fact.kind == "state" and fact.value in talk}
-    for share in _SUMMARY_SHARES:
-        summary, _ = _listed("summary", sentences, int(share * room), focus)
-        shorter = sources.talk.render(room - cost(summary, focus), focus) if summary else talk
-        if all(value in summary or value in shorter or value in tail for value in values):
-            return summary, shorter
-    return "", talk
+    values = {fact.value for fact in sources.talk.facts() if fact.value in talk}
+    shortest_first = (_listed("summary", sentences, int(share * room), focus)[0] for share in _SUMMARY_SHARES)
+    summary = next(filter(None, shortest_first), "")
+    shorter = sources.talk.render(room - cost(summary, focus), focus)
+    keeps_all = all(value in summary or value in shorter or value in tail for value in values)
+    return (summary, shorter) if summary and keeps_all else ("", talk)
 
 
 def _talk_share(log: Log, focus: Focus) -> float:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from turnfold.memory.focus import Focus
 from turnfold.memory.talk.items import Ledger
 from turnfold.memory.talk.layout import audit, compact, phrase
-from turnfold.memory.talk.ranking import Candidate, rank
+from turnfold.memory.talk.pricing import Candidate
+from turnfold.memory.talk.ranking import rank
 from turnfold.memory.talk.wording import BARE, TERSE, WHOLE
 
 _WORTHLESS = 0.02

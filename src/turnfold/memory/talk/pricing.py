@@ -1,0 +1,139 @@
+"""What each item adds to memory: the ranker's estimate for its words and values, less what is already said."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from turnfold.memory.talk.evidence import describe
+from turnfold.memory.talk.items import Item, Ledger, Value
+from turnfold.memory.talk.scorers import odds
+from turnfold.memory.talk.wording import stand_in
+
+_LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
+"""What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
+about; a reader also needs to know what was wanted and how it ended."""
+_LEAST_FOR_A_VALUE = 0.1
+_OPEN_QUESTION = 0.6
+_OWN_WORDS = 0.06
+_WORTH_SAYING = 0.3
+_SAID_ELSEWHERE = 0.3
+_HEADLINE = 0.25
+_AS_GOOD_A_HOME = 0.5
+_SPARE = 0.2
+"""Below this, an item may well find no room, so nothing else relies on it."""
+_SHORT_VALUE = 5
+
+
+@dataclass(slots=True)
+class Candidate:
+    item: Item
+    worth: float = 0.0
+    omitted: set[int] = field(default_factory=set)
+    """Values that another item on its line already gives."""
+    extras: set[int] = field(default_factory=set)
+    """Unlikely to be needed, like the members of a list that nobody picked: shown only if there is room to spare."""
+
+
+def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candidate]:
+    """`last_folded` is the index of the message before the tail."""
+    pricer = _Pricer(ledger, items, last_folded)
+    candidates = {item.id: pricer.next(item) for item in items}
+    # A line of details needs the request that it is about.
+    for candidate in candidates.values():
+        if (want := ledger.topics[candidate.item.topic].want) is not None and want in candidates:
+            candidates[want].worth = max(candidates[want].worth, _HEADLINE * candidate.worth)
+    return list(candidates.values())
+
+
+@dataclass(slots=True)
+class _Line:
+    """What one topic's line says so far."""
+
+    values: list[str] = field(default_factory=list)
+    sayings: list[frozenset[str]] = field(default_factory=list)
+    subject: str = ""
+
+    def gives(self, name: str, value: Value) -> bool:
+        if value.span.type == "number" and not value.span.unit and len(name) < 4:
+            # Small numbers recur by chance, so only an echo of the latest ones counts.
+            return name in self.values[-4:]
+        is_name = len(name) > 2 and value.span.type == "text"
+        return any(name == other or (is_name and name in other) for other in self.values)
+
+    def can_omit(self, value: Value, item: Item) -> bool:
+        """A short value costs little to repeat, and a repeated name may say whose the next value is."""
+        opens = value.span.type == "text" and value.span.start <= 1 and len(item.values) > 1 and item.kind == "fact"
+        return len(value.span.text.encode()) > _SHORT_VALUE and not (opens and self.subject != value.span.normal)
+
+
+class _Pricer:
+    """Goes through the items in order, and gives each value's worth to the first one that is a good home for it."""
+
+    def __init__(self, ledger: Ledger, items: Sequence[Item], last_folded: int) -> None:
+        self._ledger, self._last_folded = ledger, last_folded
+        units, features = describe(ledger, items)
+        scores = odds("ranker", features)
+        self._chance = {(item.id, at): p for (item, at), p in zip(units, (scores / (1 + scores)).tolist(), strict=True)}
+        self._best: dict[tuple[int, str], float] = defaultdict(float)
+        for item, at in units:
+            if at is not None:
+                key = (item.topic, ledger.values[at].span.normal)
+                self._best[key] = max(self._best[key], self._chance[item.id, at])
+        self._lines: dict[int, _Line] = defaultdict(_Line)
+        self._values_shown: set[str] = set()
+        self._clauses_shown: set[str] = set()
+
+    def next(self, item: Item) -> Candidate:
+        candidate, line, clause = Candidate(item), self._lines[item.topic], item.clause
+        gains = self._gains(candidate, line)
+        if not item.by_user:
+            top = max(gains.values(), default=0)
+            candidate.extras = {at for at, gain in gains.items() if gain < min(_SPARE, top)}
+        candidate.worth = sum(gains.values()) + self._words(item, line, has_news=bool(gains))
+        if item.by_user and item.kind != "ask" and len(clause.terms | clause.value_terms) > 1:
+            # Where the tagger is unsure and there is room, the user's own clause is the safe thing to keep.
+            candidate.worth = max(candidate.worth, _OWN_WORDS * (1 + clause.matters))
+        if item.question is None and item.kind in ("fact", "want", "ask", "feel"):
+            candidate.worth *= clause.text not in self._clauses_shown
+            self._clauses_shown.add(clause.text)
+        if candidate.worth > _SPARE:
+            line.sayings.append(self._ledger.terms_of(item) | clause.value_terms)
+        return candidate
+
+    def _gains(self, candidate: Candidate, line: _Line) -> dict[int, float]:
+        """The worth of each value that is new to the line."""
+        ledger, item, gains = self._ledger, candidate.item, {}
+        for at, value in zip(item.values, ledger.values_of(item), strict=True):
+            if value.replaced_by is not None and not stand_in(ledger, value):
+                continue
+            name = ledger.latest(value).span.normal
+            least = _LEAST_FOR_A_VALUE * item.clause.matters / (1 + 2 * value.is_option)
+            own, best = max(self._chance[item.id, at], least), max(self._best[item.topic, value.span.normal], least)
+            if value.replaced_by is not None or item.carried:
+                own = best = 1.0
+            if line.gives(name, value):
+                candidate.omitted.update([at] if line.can_omit(value, item) else [])
+            elif own < _AS_GOOD_A_HOME * best:
+                gains[at] = 0.0
+            else:
+                gains[at] = best * (_SAID_ELSEWHERE if name in self._values_shown else 1)
+                if best > _SPARE:
+                    line.values.append(name)
+                    self._values_shown.add(name)
+            if value.span.type == "text" and not value.span.attribute and not value.is_option:
+                line.subject = name
+        return gains
+
+    def _words(self, item: Item, line: _Line, *, has_news: bool) -> float:
+        clause, about = item.clause, self._ledger.terms_of(item)
+        worth = max(self._chance[item.id, None], _LEAST.get(item.kind, 0) * clause.matters**2, clause.binds)
+        if item.kind == "ask" and item.message.index == self._last_folded:
+            worth = _OPEN_QUESTION
+        is_said = not about or any(about <= earlier for earlier in line.sayings[-12:])
+        if is_said and not item.carried and item.kind != "drop":
+            worth *= 0.3 if item.kind in ("done", "fail") else 0.1
+        if has_news or item.may_bind:
+            return worth / 2 if has_news else worth
+        if clause.matters < _WORTH_SAYING:
+            return 0.0
+        return worth * (0.3 if item.values and item.kind in ("fact", "offer", "ask", "yes") else 1)
