@@ -7,6 +7,7 @@ from turnfold.formats import CHAT, detect, format_named
 from turnfold.formats.decode import Codec
 from turnfold.memory.log import Log
 from turnfold.messages import Message, Raw
+from turnfold.pipeline.prices import price
 from turnfold.pipeline.stateless import leading_system_messages
 from turnfold.policy import Policy
 from turnfold.records import View
@@ -17,7 +18,6 @@ from turnfold.text.blocks import split_blocks
 
 MAX_MESSAGES = 2000
 MAX_CHARACTERS = 4000
-CACHE_READ, CACHE_WRITE = 0.1, 1.25
 
 _UNCOUNTED = Policy(tokenizer=len)
 """The page shows no message's size, so none is worth counting."""
@@ -119,11 +119,6 @@ def _billed(calls: Sequence[Call]) -> list[BilledCall]:
     billed = [BilledCall(0, False, 0, 0, 0, 0)]
     for turn, whole, tokens, folded in calls:
         last = billed[-1]
-        bill = last.bill + _price(tokens, 0 if folded else last.tokens)
-        billed.append(BilledCall(turn, folded, tokens, whole, bill, last.bill_whole + _price(whole, last.tokens_whole)))
+        bill = last.bill + price(tokens, 0 if folded else last.tokens)
+        billed.append(BilledCall(turn, folded, tokens, whole, bill, last.bill_whole + price(whole, last.tokens_whole)))
     return billed[1:]
-
-
-def _price(tokens: int, cached: int) -> float:
-    read = min(cached, tokens)
-    return CACHE_READ * read + CACHE_WRITE * (tokens - read)
