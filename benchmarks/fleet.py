@@ -3,8 +3,12 @@
 import gzip
 import json
 import random
+import re
 import sys
+import tempfile
+from collections import Counter
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -25,15 +29,23 @@ def show(**figures):
 def fleet(budget, idle_seconds, lease_seconds=30):
     """The servers, by name."""
     with ExitStack() as stack:
+        log = stack.enter_context(tempfile.TemporaryFile("a+"))
+        stack.callback(_show_warnings, log)
         servers = {"redis": stack.enter_context(redis_server()), "opensearch": stack.enter_context(opensearch_server())}
         stores = ["--store", servers["redis"].url, "--archive", servers["opensearch"].url]
         command = [*TURNFOLD, "worker", *stores, "--idle-seconds", idle_seconds, "--lease-seconds", lease_seconds]
-        servers["worker"] = stack.enter_context(Server(command))
+        servers["worker"] = stack.enter_context(Server(command, stderr=log))
         for name in ("replica 1", "replica 2"):
             url = f"http://127.0.0.1:{(port := free_port())}"
             command = [*TURNFOLD, "serve", *stores, "--port", port, "--budget", budget]
-            servers[name] = stack.enter_context(Server(command, url, lambda url=url: answers(f"{url}/healthz")))
+            servers[name] = stack.enter_context(Server(command, url, partial(answers, f"{url}/healthz"), stderr=log))
         yield servers
+
+
+def _show_warnings(log):
+    log.seek(0)
+    warnings = Counter(re.sub(r"\d+", "N", line)[:200] for line in re.findall(r" (?:WARNING|ERROR) (.*)", log.read()))
+    show(logged=dict(warnings.most_common(8)))
 
 
 class Chats:

@@ -52,8 +52,13 @@ class Load:
 
     async def fill(self):
         """The sessions begin at all ages, as they would be at any later time."""
-        for chat in self._idle:
-            await asyncio.gather(*(self._send(chat, replica) for replica in self._replicas))
+        waiting = iter(self._idle)
+
+        async def open_on(replica):
+            for chat in waiting:
+                await self._send(chat, replica)
+
+        await asyncio.gather(*map(open_on, self._replicas))
 
     async def run(self, rate, seconds):
         """The milliseconds of each turn, and what became of them."""

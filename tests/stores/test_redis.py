@@ -15,7 +15,7 @@ from llama import free_port
 import turnfold
 from turnfold.errors import InputError, StoreError
 from turnfold.stores import open_store
-from turnfold.stores.base import Change
+from turnfold.stores.base import Change, Derived
 
 redis_py = pytest.importorskip("redis")
 
@@ -194,3 +194,14 @@ def test_a_login_limited_to_turnfolds_keys_works_and_a_wrong_one_is_not_shown(re
 def test_a_malformed_url_is_refused(url):
     with pytest.raises(InputError, match="a Redis URL looks like"):
         turnfold.Memory(url)
+
+
+def test_a_profile_that_is_found_empty_while_they_are_listed_is_left_out(store, monkeypatch):
+    position, listed = write(store, ONE, "a"), store._listed
+
+    def after_a_save(*arguments):
+        store.save_profile(ONE, position.epoch, Derived(1, b""))
+        return listed(*arguments)
+
+    monkeypatch.setattr(store, "_listed", after_a_save)
+    assert store.profiles("ann", 5) == []

@@ -81,7 +81,9 @@ class RedisStore(Store):
         listings, unreadable = [], set()
         for listing, (length, data, first, parked) in self._listed(ids, "profile_length", "profile", "first", "parked"):
             profile = Derived(int(length), data) if length else None
-            listings.append(Listing(listing.key, listing.length, listing.updated, profile))
+            # It may have been found empty since the ids were read.
+            if profile != Derived(listing.length, b""):
+                listings.append(Listing(listing.key, listing.length, listing.updated, profile))
             if (int(first or 0) or parked) and not (profile and profile.length == listing.length):
                 unreadable.add(listing.key)
         try:
