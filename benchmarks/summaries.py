@@ -2,7 +2,7 @@
 
 python benchmarks/summaries.py models CASES.jsonl --limit 8    each engine, on the same labelled conversations
 python benchmarks/summaries.py planted                         how many planted errors the check drops
-python benchmarks/summaries.py speed                           the rolling summary, and `context` with a model that hangs
+python benchmarks/summaries.py speed                           the rolling summary; `context` with a hanging model
 """
 
 import argparse

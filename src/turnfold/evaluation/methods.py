@@ -12,13 +12,15 @@ from turnfold.pipeline.stateless import compress
 class Prompt(NamedTuple):
     messages: list[Any]
     tokens: int
-    share_of_newest: float = 1.0
-    """Less than 1 where a window has to cut into its only step."""
+    cut_from: int = 0
+    share: float = 1.0
+    """Where a window has to cut into its only step, the messages from `cut_from` on show this share of their text."""
 
     def texts(self, case: Case) -> list[str]:
         """One for each message after the system prompt."""
-        texts = [text_of(to_raw(item, 0), case.codec) for item in self.messages[case.prompts :]]
-        return [text[: int(len(text) * self.share_of_newest)] for text in texts]
+        texts = [text_of(to_raw(item, 0), case.codec) for item in self.messages]
+        texts[self.cut_from :] = [text[: int(len(text) * self.share)] for text in texts[self.cut_from :]]
+        return texts[case.prompts :]
 
 
 Method = Callable[[Case, list[Any], int], Prompt]
@@ -31,19 +33,21 @@ def with_turnfold(case: Case, history: list[Any], budget: int) -> Prompt:
 
 
 def with_window(case: Case, history: list[Any], budget: int) -> Prompt:
-    """The system prompt, and the newest steps that fit."""
+    """The system prompt with the task that follows it, and the newest steps that fit."""
+    has_task = case.prompts and len(history) > case.prompts + 1 and case.prompts + 1 in case.cuts
+    kept = case.prompts + bool(has_task and case.fixed + case.decoded[case.prompts].tokens < budget)
     sizes = [message.tokens for message in case.decoded[: len(history)]]
-    cuts = [cut for cut in case.cuts if cut < len(history)]
+    cuts = [cut for cut in case.cuts if kept <= cut < len(history)]
     if history[-1] is not case.messages[min(len(history), len(case.messages)) - 1]:
         sizes[len(history) - 1 :], cuts = [case.codec.size(history[-1])], [*cuts, len(history) - 1]
-    start, tokens = len(history), case.fixed
+    start, tokens = len(history), case.outside + sum(sizes[:kept])
     for cut in reversed(cuts):
         if tokens + (size := sum(sizes[cut:start])) > budget:
             if start == len(history):
-                return Prompt(history[: case.prompts] + history[cut:], budget, max(budget - tokens, 0) / size)
+                return Prompt(history[:kept] + history[cut:], budget, kept, max(budget - tokens, 0) / size)
             break
         start, tokens = cut, tokens + size
-    return Prompt(history[: case.prompts] + history[start:], tokens)
+    return Prompt(history[:kept] + history[start:], tokens)
 
 
 def text_of(raw: Raw, codec: Codec) -> str:

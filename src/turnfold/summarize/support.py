@@ -120,8 +120,9 @@ class Evidence:
         """A word that nobody said nearby may not take the place of a like one, as "blue" would of "red"."""
         if is_exact(unit) or unit in claim.names:
             return False
-        dropped = set(anchor.claim.units) - set(claim.units)
-        if any(other in dropped for other, _ in related(unit)) or _takes_a_place(unit, claim, anchor.claim):
+        sources = [said.claim for said in self._said[anchor.line] if not said.holds.isdisjoint(claim.units)]
+        dropped = {other for source in sources for other in source.units} - set(claim.units)
+        if any(other in dropped for other, _ in related(unit)) or any(_takes_a_place(unit, claim, s) for s in sources):
             return False
         return _has(self._holds, unit) or commonness(unit) >= _ORDINARY
 

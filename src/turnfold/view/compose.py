@@ -40,7 +40,9 @@ def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focu
     left = room - cost(work, focus)
     if left > 1.2 * talk_room:
         talk = sources.talk.render(left, focus)
-    summary, _ = _listed("summary", around.summary, left - cost(talk, focus) + spare, focus)
+    # What memory does not use goes to the tail, so a summary may not take all of it.
+    free = min(left - cost(talk, focus), int(_SUMMARY_SHARES[1] * room))
+    summary, _ = _listed("summary", around.summary, free + spare, focus)
     if around.summary and not summary:
         summary, talk = _traded(sources, around.summary, talk, left, focus)
     return lines(known, summary, talk, work)
