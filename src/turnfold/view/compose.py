@@ -38,7 +38,8 @@ def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focu
     talk = sources.talk.render(talk_room, focus)
     work = sources.work.render(room - cost(talk, focus), focus)
     left = room - cost(work, focus)
-    if left > 1.2 * talk_room:
+    is_all_in_view = not talk_room and focus.held == 0 and not log.messages[0].carried
+    if left > 1.2 * talk_room and not is_all_in_view:
         talk = sources.talk.render(left, focus)
     # What memory does not use goes to the tail, so a summary may not take all of it.
     free = min(left - cost(talk, focus), int(_SUMMARY_SHARES[1] * room))
