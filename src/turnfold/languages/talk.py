@@ -14,6 +14,8 @@ class TalkWords:
     """The tersest form of a clause reads the same without them."""
     openers: str
     """Disposable too, at the start of a clause."""
+    around_values: str
+    """Disposable too, in a clause whose values say what it is about."""
     qualifiers: str
     """Negations, limits and conditions: a clause that loses one says something else."""
     negating_prefixes: tuple[str, ...]

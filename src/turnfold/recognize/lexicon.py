@@ -11,6 +11,7 @@ LINKS = words_of(EN.links, ZH.links)
 COPULAS = words_of(EN.copula, ZH.copula)
 OWNERS = words_of(EN.owners, ZH.owners)
 OPENERS = DISPOSABLE | words_of(EN.openers, ZH.openers)
+AROUND_VALUES = DISPOSABLE | words_of(EN.around_values, ZH.around_values)
 JOINERS = words_of(EN.joiners, ZH.joiners)
 
 ORDINALS = [pattern_of(*pair) for pair in zip(EN.ordinals, ZH.ordinals, strict=True)]

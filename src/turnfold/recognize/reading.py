@@ -38,12 +38,15 @@ def read(utterances: Sequence[Utterance], policy: Policy) -> list[list[Clause]]:
 
 
 def read_whole(words: Sequence[Word], by_user: bool, policy: Policy) -> Clause:
-    """Text that is known to matter, as one clause."""
+    """Text that was once chosen for memory, as one clause."""
     utterance = Utterance(words, by_user, ())
-    roles, valued = _likeliest(tag(batch([utterance])).roles[GAP:-GAP])
-    reader = _Reader(utterance, bytearray(roles), valued, policy)
-    clause = reader.clause_at(0, len(words), "fact", 1.0)
-    clause.needed, clause.sentence = 1.0, clause.text
+    tags = tag(batch([utterance]))
+    roles, valued = _likeliest(tags.roles[GAP:-GAP])
+    best = tags.clauses[1:-1].max(axis=0).tolist()
+    clause = _Reader(utterance, bytearray(roles), valued, policy).clause_at(
+        0, len(words), "fact", max(best[MATTERS], 0.5)
+    )
+    clause.needed, clause.sentence = best[NEEDED], clause.text
     return clause
 
 
@@ -128,7 +131,13 @@ class _Reader:
             at for at in range(start + 1, end) if lexicon.INCOMING.search("".join(self.texts[max(start, at - 8) : at]))
         )
         incoming = max(after_verb, default=0) if lexicon.CHANGE_CUE.search(text) else 0
-        if max(roles[incoming or start : end]) < VALUE:
+        if (
+            incoming
+            and roles[incoming] < VALUE <= max(roles[incoming : incoming + 2][: end - incoming])
+            and words[incoming].term
+        ):
+            roles[incoming : incoming + 2] = bytes([VALUE, MORE_VALUE])
+        elif max(roles[incoming or start : end]) < VALUE:
             best = incoming or max(range(start, end), key=self.valued.__getitem__)
             if words[best].term and (incoming or self.valued[best] > _WORTH_A_GUESS):
                 stop = next((at for at in range(best, end) if not words[at].term), end) if incoming else best + 1

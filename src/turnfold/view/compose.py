@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
-from turnfold.text.blocks import heading, quote
+from turnfold.text.blocks import heading, quote, split_heading
 from turnfold.view.sources import Sources
 from turnfold.view.window import Surroundings
 
@@ -47,6 +47,10 @@ def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focu
     if around.summary and not summary:
         summary, talk = _traded(sources, around.summary, talk, left, focus)
     return lines(known, summary, talk, work)
+
+
+def summary_in(memory: str) -> str:
+    return next((line for line in memory.split("\n") if split_heading(line)[0] == "summary"), "")
 
 
 def lines(*parts: str) -> str:

@@ -10,7 +10,7 @@ from turnfold.memory.talk import may_have_notes
 from turnfold.messages import Message
 from turnfold.recall import Findings
 from turnfold.text.blocks import aside_block, memory_block
-from turnfold.view.compose import cost, lines, remembered, standing
+from turnfold.view.compose import cost, lines, remembered, standing, summary_in
 from turnfold.view.present import Presenter
 from turnfold.view.schedule import is_request, planned_size, step_limit, tail_start, usual_tail_start
 from turnfold.view.shares import TIGHT, TINY, Shares
@@ -85,6 +85,7 @@ class Planner:
         # What memory did not need goes to the tail.
         tail_size = sum(planned_size(log, step, shares) for step in log.steps[start : self.end])
         spare = min(shares.memory + shares.tail, shares.room) - window.shown.tokens
+        spare += self.presenter.codec.count(summary_in(window.memory))
         if spare > shares.tail // 2 and 0 < (longer := tail_start(log, self.end, tail_size + spare, shares)) < start:
             wider = self._folded(longer, findings)
             return wider if wider.shown.tokens <= shares.room and not wider.dropped_rules else window

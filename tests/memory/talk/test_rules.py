@@ -28,7 +28,11 @@ def test_a_rule_said_once_stays_word_for_word_through_many_folds(rule):
 
 @pytest.mark.parametrize(
     ("rule", "withdrawal"),
-    [("别给我打电话", "不打电话那条取消，现在可以打电话了"), ("Never use emoji.", "Forget the rule about emoji.")],
+    [
+        ("别给我打电话", "不打电话那条取消，现在可以打电话了"),
+        ("别打电话", "现在可以打电话了"),
+        ("Never use emoji.", "Forget the rule about emoji."),
+    ],
 )
 def test_a_withdrawn_rule_no_longer_binds(rule, withdrawal):
     assert current(facts_of(rule, "OK."), "rule")

@@ -26,6 +26,7 @@ WORDS = TalkWords(
         some me you your you're would like want need can could which and so well
     """,
     openers="to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but",
+    around_values="good nice located called named will be find",
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
         wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under

@@ -30,7 +30,8 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
 
 
 def _is_plainly_replaced(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:
-    return _restates(ledger, new, old) or _denies(ledger, new, old, said) or spells_out(ledger, new, old)
+    plainly = (_restates, _renames, spells_out)
+    return any(test(ledger, new, old) for test in plainly) or _denies(ledger, new, old, said)
 
 
 def _retire_opposite(ledger: Ledger, new: Value, fix: Item) -> None:
@@ -59,6 +60,13 @@ def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
             return False
     owners = [lexicon.OWNERS.intersection(word.strip().lower() for word in item.clause.words) for item in (one, other)]
     return owners[0] == owners[1] and not lexicon.ADDITION_CUE.search(one.clause.sentence)
+
+
+def _renames(ledger: Ledger, new: Value, old: Value) -> bool:
+    """The user says "the staging cluster", and then "I meant the production cluster"."""
+    fix, earlier = ledger.items[new.item], ledger.items[old.item]
+    after_old = "".join(earlier.clause.words[old.span.end : old.span.end + 1]).lower()
+    return fix.by_user and fix.kind == "fix" and len(after_old) > 1 and new.span.text.lower().endswith(after_old)
 
 
 def _denies(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:

@@ -12,6 +12,12 @@ _SHORT_CHOICE = 40
 
 def bind_answers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item]) -> None:
     questions = [item for item in before if item.kind == "ask"]
+    for item in said:
+        # An answer that names its own attribute needs no guess, and its question is then taken.
+        own = set(item.clause.attributes)
+        if own and (asked := next((q for q in questions if own & set(q.clause.attributes)), None)):
+            item.question = asked.id
+    questions = [question for question in questions if all(item.question != question.id for item in said)]
     answers = [item for item in said if item.kind in _ANSWERS and not item.clause.attributes]
     with_values = [item for item in answers if item.values]
     if len(questions) > 1 and len(questions) != len(with_values):

@@ -9,7 +9,7 @@ from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.wording import TERSE, WHOLE, stand_in, subject_of, wording
 from turnfold.records import Fact, FactKind
 
-_SURE = 0.4
+_SURE = 0.3
 ACTION_STATUS = {"done": "done", "fail": "failed", "will": "promised"}
 
 

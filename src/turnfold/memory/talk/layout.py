@@ -75,7 +75,8 @@ def _lead(ledger: Ledger, item: Item) -> str:
     value = next((value for value in ledger.values_of(item) if value.replaced_by is None), None)
     if value and value.replaces is not None:
         source = ledger.items[value.replaces]
-        return "" if clause.terms & ledger.terms_of(source) or len(source.clause.terms) > 4 else key_of(ledger, value)
+        is_clear = clause.terms & ledger.terms_of(source) or len(source.clause.terms) > 4
+        return "" if is_clear or len(key := key_of(ledger, value)) < 2 else key
     if item.question is None or (item.kind not in ("yes", "no") and clause.terms):
         return ""
     question = ledger.items[item.question]

@@ -8,11 +8,12 @@ from turnfold.memory.talk.evidence import describe
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.wording import stand_in
+from turnfold.recognize.values import MEASURES
 
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE = 0.1
+_LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.45, 0.35, 0.7
 _OPEN_QUESTION = 0.6
 _OWN_WORDS = 0.06
 _WORTH_SAYING = 0.3
@@ -43,6 +44,16 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
         if (want := ledger.topics[candidate.item.topic].want) is not None and want in candidates:
             candidates[want].worth = max(candidates[want].worth, _HEADLINE * candidate.worth)
     return list(candidates.values())
+
+
+def _least_for(value: Value, item: Item) -> float:
+    if value.span.type in ("id", "order", "phone", "email") and item.by_user:
+        return _LEAST_FOR_A_REFERENCE
+    if item.by_user and item.kind in ("want", "fact", "fix"):
+        return _LEAST_FOR_THE_USERS
+    if value.is_option:
+        return _LEAST_FOR_A_VALUE / 3
+    return _LEAST_FOR_AN_ANSWER if item.question is not None else _LEAST_FOR_A_VALUE
 
 
 @dataclass(slots=True)
@@ -88,7 +99,9 @@ class _Pricer:
         gains = self._gains(candidate, line)
         if not item.by_user:
             top = max(gains.values(), default=0)
-            candidate.extras = {at for at, gain in gains.items() if gain < min(_SPARE, top)}
+            candidate.extras = {
+                at for at, gain in gains.items() if gain < min(_SPARE, top) and self._ledger.values[at].is_option
+            }
         candidate.worth = sum(gains.values()) + self._words(item, line, has_news=bool(gains))
         if item.by_user and item.kind != "ask" and len(clause.terms | clause.value_terms) > 1:
             # Where the tagger is unsure and there is room, the user's own clause is the safe thing to keep.
@@ -107,16 +120,18 @@ class _Pricer:
             if value.replaced_by is not None and not stand_in(ledger, value):
                 continue
             name = ledger.latest(value).span.normal
-            least = _LEAST_FOR_A_VALUE * item.clause.matters / (1 + 2 * value.is_option)
+            least = _least_for(value, item) * item.clause.matters
             own, best = max(self._chance[item.id, at], least), max(self._best[item.topic, value.span.normal], least)
-            if value.replaced_by is not None or item.carried:
+            if value.replaced_by is not None:
                 own = best = 1.0
             if line.gives(name, value):
                 candidate.omitted.update([at] if line.can_omit(value, item) else [])
             elif own < _AS_GOOD_A_HOME * best:
                 gains[at] = 0.0
             else:
-                gains[at] = best * (_SAID_ELSEWHERE if name in self._values_shown else 1)
+                gains[at] = best * (
+                    _SAID_ELSEWHERE if name in self._values_shown and value.span.type not in MEASURES else 1
+                )
                 if best > _SPARE:
                     line.values.append(name)
                     self._values_shown.add(name)

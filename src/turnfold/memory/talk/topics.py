@@ -15,7 +15,8 @@ _LOOK_BACK = 400
 """In items. Further back, a shared word is more often chance than a return to the subject."""
 _COMMON = 3
 """A word that occurs in more topics than this tells none of them apart."""
-_LIKELY, _SURE = 0.35, 0.5
+_LIKELY, _SURE = 0.3, 0.5
+_MOST_RULES = 200
 _MERE_NOD = 60
 
 
@@ -46,8 +47,8 @@ def settle(ledger: Ledger, item: Item) -> None:
     """Let a report or a withdrawal set the status of what it is about. Where that is unclear, nothing is set."""
     if item.clause.matters < _SURE:
         return
-    if item.kind == "drop":
-        if target := _withdrawn(ledger, item):
+    if item.kind == "drop" or (item.kind == "fix" and item.by_user and not item.values):
+        if target := _withdrawn(ledger, item) if item.kind == "drop" else _lifted(ledger, item):
             _set_status(ledger, target, "withdrawn", item)
             item.withdraws = target.id
             item.topic = target.topic
@@ -90,10 +91,21 @@ def _answers_directly(ledger: Ledger, report: Item) -> bool:
     return len(siblings) == 1 and report.topic == len(ledger.topics) - 1 and len(_words(report)) <= 3
 
 
+def _lifted(ledger: Ledger, fix: Item) -> Item | None:
+    """The prohibition that "you can call me now" says the opposite of."""
+    if fix.clause.is_qualified:
+        return None
+    rules = (ledger.items[at] for at in reversed(ledger.rules[-_MOST_RULES:]))
+    bans = (rule for rule in rules if not rule.status and rule.clause.is_qualified and not rule.values)
+    return next(
+        (ban for ban in bans if ban.id < fix.id and ban.clause.terms and ban.clause.terms <= fix.clause.terms), None
+    )
+
+
 def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     words = _words(drop)
     wants = [item.id for item in ledger.items[-_LOOK_BACK:] if _is_request(item)]
-    rules = ledger.rules[-200:] if drop.by_user else []
+    rules = ledger.rules[-_MOST_RULES:] if drop.by_user else []
     open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
     scored = [
         (len(words & own) / (len(own) if item.kind == "rule" else min(len(words), len(own))), item.id)

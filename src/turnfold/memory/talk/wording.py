@@ -84,9 +84,9 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
         end -= 1
     kept = [start <= at < end for at in range(len(keys))]
     if is_bare:
+        empty = lexicon.AROUND_VALUES if spans and item.kind in ("want", "fact", "offer") else lexicon.DISPOSABLE
         kept = [
-            keep and (role >= ATTRIBUTE or key not in lexicon.DISPOSABLE)
-            for keep, role, key in zip(kept, roles, keys, strict=True)
+            keep and (role >= ATTRIBUTE or key not in empty) for keep, role, key in zip(kept, roles, keys, strict=True)
         ]
     for span in spans:
         if span.start and keys[span.start - 1] in lexicon.LINKS:
