@@ -1,5 +1,6 @@
 """BERTScore (Zhang et al., 2020) of a view against the history that it stands for, with no idf and no rescaling."""
 
+import logging
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -22,7 +23,7 @@ class BertScore:
             import transformers
 
         torch.set_num_threads(min(torch.get_num_threads(), thread_limit()))
-        transformers.logging.set_verbosity(transformers.logging.ERROR)
+        transformers.logging.set_verbosity(logging.ERROR)
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
             self._model = transformers.AutoModel.from_pretrained(model).requires_grad_(False)
