@@ -118,3 +118,29 @@ def test_idle_sessions_expire(memory, tmp_path, monkeypatch):
     assert len(Memory(tmp_path / "chat.db", retention=timedelta(days=30)).sessions()) == 3
     assert [each.user for each in Memory(tmp_path / "chat.db", retention=timedelta(days=10)).sessions()] == ["bob"]
     assert not on_disk(tmp_path, "Quillfeather")
+
+
+@pytest.mark.parametrize("sessions", ["aaa", "abc", "abb"])
+@pytest.mark.parametrize("named_by", ["fact", "key", "value"])
+def test_an_erased_phone_number_takes_those_that_it_replaced_in_any_session(sessions, named_by):
+    memory = Memory()
+    remarks = [
+        "My phone number is 415-555-0134 and my email is ann@example.com.",
+        "My phone number is now 206-555-0188.",
+        "My phone number is now 303-555-0177.",
+    ]
+    for id, remark in zip(sessions, remarks, strict=True):
+        (session := memory.session(id, user="ann")).add([said(remark), replied("Noted.")])
+    phone = next(fact for fact in session.facts() if "0177" in fact.value)
+    memory.forget(user="ann", fact={"fact": phone, "key": phone.key, "value": "303-555-0177"}[named_by])
+    left = "".join(memory.dump())
+    assert "-555-" not in left and "ann@example.com" in left
+
+
+def test_erasing_one_of_two_corrected_values_leaves_the_history_of_the_other():
+    memory = Memory()
+    memory.session("a", user="ann").add(said("My phone number is 415-555-0134. My email is ann@example.com."))
+    memory.session("b", user="ann").add(said("My phone number is now 206-555-0188. My email is now bea@example.com."))
+    memory.forget(user="ann", fact="206-555-0188")
+    left = "".join(memory.dump())
+    assert "-555-" not in left and "ann@example.com" in left and "bea@example.com" in left

@@ -89,3 +89,40 @@ def test_nothing_crosses_users(memory):
             assert (phone in session.reveal(masked)) == (whose == owner)
             if whose != owner:
                 assert name not in seen + session.answer_recall({"ref": ref})
+
+
+@pytest.mark.parametrize("corrected_in", ["one", "two"])
+@pytest.mark.parametrize(
+    ("statement", "correction"),
+    [
+        ("My phone number is 13800138000.", "Sorry, my phone number is 13900139000."),
+        ("我的电话是13800138000", "电话改成13900139000"),
+    ],
+)
+def test_a_corrected_phone_number_is_the_only_current_one_and_both_stay_masked(
+    memory, statement, correction, corrected_in
+):
+    memory.session("one", user="ann").add([said(statement), replied("OK")])
+    session = memory.session(corrected_in, user="ann")
+    session.add([said(correction), replied("OK"), *small_talk(20), said("Go on")])
+    old, new = (
+        f"{number[:3]}****{number[-4:]}#{memory.handle(number, user='ann')}"
+        for number in ("13800138000", "13900139000")
+    )
+    assert [fact.value for fact in session.facts() if "****" in fact.value] == [new]
+    assert session.reveal(new) == "13900139000"
+    history = memory.session("one", user="ann").facts(replaced=True)
+    assert next(fact for fact in history if fact.value == old).replaced_at
+    for view in (session.context(400), memory.session("three", user="ann").compress([said("Hello")], 400)):
+        text = text_of(view)
+        assert new in text and old not in text
+        assert "13800138000" not in text and "13900139000" not in text
+
+
+def test_a_correction_that_does_not_say_whose_it_is_can_be_corrected_and_erased_in_turn(memory):
+    for id, text in enumerate(["我的电话是13800138000", "电话改成13900139000", "电话改成13700137000"]):
+        memory.session(str(id), user="ann").add([said(text), replied("好的")])
+    view = text_of(memory.session("later", user="ann").compress([said("你好")], 400))
+    assert "137****" in view and "138****" not in view and "139****" not in view
+    memory.forget(user="ann", fact="13700137000")
+    assert all("[erased]" in memory.session(id, user="ann").messages()[0]["content"] for id in "012")

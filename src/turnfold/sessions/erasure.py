@@ -20,10 +20,12 @@ from turnfold.records import Fact
 from turnfold.semantic import clear_vectors
 from turnfold.sessions.draft import pin_entry, private_fields
 from turnfold.sessions.entries import ERASED, Entry, encode
+from turnfold.sessions.inheritance import remarks_of
 from turnfold.sessions.live import Live, key_for
 from turnfold.sessions.pool import Pool
 from turnfold.sessions.recall import erasure_mark
 from turnfold.sessions.redact import Redactor
+from turnfold.sessions.retractions import FactName, Remark, Stated, retracted, successors
 from turnfold.sessions.state import facts_of
 from turnfold.sessions.transfer import whole_session
 from turnfold.stores.base import Change, Key
@@ -65,7 +67,7 @@ def erase_fact(pool: Pool, keys: Sequence[Key], fact: Fact | str) -> int:
     for key in keys if isinstance(fact, Fact) or not texts else ():
         with pool.reading(key) as live:
             texts |= _in_all_forms(live, [fact] if isinstance(fact, str) else _words_of(fact))
-    erasure, redactor = _Erasure(pool), Redactor(texts)
+    erasure, redactor = _Erasure(pool), Redactor(_with_replaced(pool, keys, texts))
     count = sum(erasure.rewrite(key, lambda entries: _redacted(entries, redactor)) for key in keys)
     erasure.finish(keys)
     return count
@@ -110,6 +112,32 @@ class _Erasure:
             for raw in (entry[form] for form in ("message", "masked") if entry["kind"] == "message" and form in entry):
                 with suppress(InputError):
                     yield Codec(detect([raw]) or CHAT, self._pool.policy).decode(raw, 0).ref
+
+
+def _with_replaced(pool: Pool, keys: Sequence[Key], texts: set[str]) -> set[str]:
+    """Adds the values that these replaced, in any of the sessions: they would otherwise be current again."""
+    unseen: dict[Stated, list[Remark]] = {}
+    for key in keys:
+        with pool.reading(key) as live:
+            for thread in live.transcript.threads.values():
+                messages = thread.conversation().log.messages
+                for fact in facts_of(live.key, thread):
+                    unseen[Stated(thread.path[fact.message].added, fact)] = remarks_of(thread, [messages[fact.message]])
+    personal = [each for each in unseen if each.fact.personal]
+    personal += successors(unseen, personal, pool.policy)
+    texts, replaced = set(texts), set[FactName]()
+    while going := [each for each in unseen if each.fact.value in texts or each.name in replaced]:
+        for each in going:
+            remarks, fact = unseen.pop(each), each.fact
+            if fact.kind not in ("state", "rule"):
+                continue
+            with pool.reading(Key(fact.user or "", fact.session)) as live:
+                texts |= _in_all_forms(live, _words_in(live, fact))
+            # A remark may correct two things, and what it still corrects once redacted is not this fact's.
+            redacted = [remark._replace(text=Redactor(texts).text(remark.text)) for remark in remarks]
+            others = [other for other in personal if other.fact.session != fact.session]
+            replaced |= retracted(remarks, others, pool.policy) - retracted(redacted, others, pool.policy)
+    return texts
 
 
 def _words_in(live: Live, wanted: Fact | str) -> list[str]:

@@ -15,7 +15,7 @@ from turnfold.privacy.credentials import names_secret, strike_secrets
 from turnfold.sessions.entries import encode
 from turnfold.sessions.live import Live
 from turnfold.sessions.pool import Pool
-from turnfold.sessions.retractions import FactName, Remark, Stated, retracted
+from turnfold.sessions.retractions import FactName, Remark, Stated, retracted, successors
 from turnfold.sessions.state import Inheritance, SessionFact, facts_of
 from turnfold.sessions.transcript import Thread
 from turnfold.stores.base import Derived, Key, Listing, Position
@@ -38,8 +38,10 @@ class Profile:
     gone: set[FactName] = field(default_factory=set)
     """The facts, its own or other sessions', that it has corrected or withdrawn."""
     remarks: list[Remark] = field(default_factory=list)
+    unowned: list[Stated] = field(default_factory=list)
+    """Current facts that may turn out to be about the user."""
     made_at: Position | None = None
-    """Like `remarks`, only in one that has just been made."""
+    """Like `remarks` and `unowned`, only in one that has just been made."""
 
 
 def inherited(pool: Pool, live: Live) -> Inheritance:
@@ -52,15 +54,19 @@ def inherited(pool: Pool, live: Live) -> Inheritance:
 def _inherit(pool: Pool, live: Live) -> Inheritance:
     listings = [each for each in pool.store.profiles(live.key.user, MAX_SESSIONS) if each.key != live.key]
     profiles = [_stored(each, pool.policy) or _visited(pool, each.key) for each in listings]
-    stated = sorted((each for profile in profiles for each in profile.stated), key=lambda each: each.at)
+    stated = [each for profile in profiles for each in profile.stated]
     began = next((node.added for node in live.transcript.nodes.values()), float("inf"))
     overlaps = any(remark.at > began for profile in profiles for remark in profile.remarks)
     own = _profile_of(live).stated if overlaps else []
-    for profile in profiles:
-        if profile.made_at:
-            others = [each for each in stated + own if each.fact.session != profile.key.session]
-            profile.gone |= retracted(profile.remarks, others, pool.policy)
-            _save(pool, profile, profile.made_at)
+    fresh = [(profile, profile.made_at) for profile in profiles if profile.made_at]
+    for profile, _ in fresh:
+        found = successors(profile.unowned, _of_others(profile, stated + own), pool.policy)
+        profile.stated += found
+        stated += found
+    stated.sort(key=lambda each: each.at)
+    for profile, position in fresh:
+        profile.gone |= retracted(profile.remarks, _of_others(profile, stated + own), pool.policy)
+        _save(pool, profile, position)
 
     gone = {name for profile in profiles for name in profile.gone}
     standing = _newest(each for each in stated if each.name not in gone)
@@ -74,6 +80,10 @@ def _inherit(pool: Pool, live: Live) -> Inheritance:
         for fact in (each.fact for each in standing if each.name not in gone)
     )
     return Inheritance(tuple(facts), frozenset(gone))
+
+
+def _of_others(profile: Profile, stated: Iterable[Stated]) -> list[Stated]:
+    return [each for each in stated if each.fact.session != profile.key.session]
 
 
 def _newest(stated: Iterable[Stated]) -> list[Stated]:
@@ -109,15 +119,19 @@ def _visited(pool: Pool, key: Key) -> Profile:
 def _profile_of(live: Live) -> Profile:
     profile, secrets = Profile(live.key, made_at=live.position), live.transcript.secrets
     for thread in live.transcript.threads.values():
-        messages, personal = thread.conversation().log.messages, []
+        messages, personal, unowned = thread.conversation().log.messages, [], []
         for fact in facts_of(live.key, thread):
             stated = Stated(thread.path[fact.message].added, fact)
             if fact.replaced_at is not None:
                 profile.gone.add(stated.name)
             elif fact.personal and not _holds_secret(fact, messages[fact.message].text, secrets):
                 personal.append(stated)
+            elif not fact.personal and (fact.kind, fact.source) == ("state", "user"):
+                unowned.append(stated)
+        latest = unowned[-MAX_FACTS:]
+        profile.unowned += [s for s in latest if not _holds_secret(s.fact, messages[s.fact.message].text, secrets)]
         profile.stated += _newest(personal)
-        profile.remarks += _remarks(thread, messages[-_MESSAGES_READ:])
+        profile.remarks += remarks_of(thread, messages[-_MESSAGES_READ:])
     return profile
 
 
@@ -128,7 +142,7 @@ def _holds_secret(fact: SessionFact, source: str, secrets: set[str]) -> bool:
     return strike_secrets(fact.text, secrets) != fact.text or (fact.kind != "rule" and names_secret(fact.key))
 
 
-def _remarks(thread: Thread, messages: Iterable[Message]) -> list[Remark]:
+def remarks_of(thread: Thread, messages: Iterable[Message]) -> list[Remark]:
     return [
         Remark(thread.path[message.index].added, message.text[:_LONGEST_REMARK])
         for message in messages
@@ -143,4 +157,4 @@ def _own_remarks(thread: Thread, standing: list[Stated]) -> list[Remark]:
     recent = max(len(messages) - _RECENT_MESSAGES, 0)
     query = " ".join(each.fact.text for each in standing)[-_LONGEST_QUERY:]
     turns = {passage.turn for passage in conversation.search(query, _REMARKS_FOUND)} if recent and query else set()
-    return _remarks(thread, [*(each for each in messages[:recent] if each.turn in turns), *messages[recent:]])
+    return remarks_of(thread, [*(each for each in messages[:recent] if each.turn in turns), *messages[recent:]])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from turnfold.formats import CHAT
 from turnfold.formats.decode import Codec
 from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
+from turnfold.privacy.detect import MASK
 from turnfold.recognize.lexicon import CHANGE_CUE
 from turnfold.sessions.state import SessionFact
 from turnfold.text.terms import terms
@@ -63,6 +65,19 @@ def retracted(remarks: Iterable[Remark], stated: Sequence[Stated], policy: Polic
     return names
 
 
+def successors(candidates: Iterable[Stated], personal: Sequence[Stated], policy: Policy) -> list[Stated]:
+    """电话改成… does not say whose number it is. It is the user's if it replaces one that was."""
+    by_key: defaultdict[str, list[Stated]] = defaultdict(list)
+    for each in personal:
+        by_key[each.fact.key].append(each)
+    return [
+        Stated(at, replace(fact, personal=True))
+        for at, fact in candidates
+        if (fact.kind, fact.source, fact.personal) == ("state", "user", False)
+        and retracted([Remark(at, fact.text)], by_key[fact.key], policy)
+    ]
+
+
 def _is_about(remark: str, statement: str) -> bool:
     """Reading the two together takes milliseconds, so one word in common is not enough by itself."""
     said, stated = _terms(remark), _terms(statement)
@@ -72,7 +87,8 @@ def _is_about(remark: str, statement: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _terms(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(terms(text)))
+    """A mask is one term: the pieces of its random handle would outnumber the words around it."""
+    return tuple(dict.fromkeys([*terms(MASK.sub(" ", text)), *MASK.findall(text)]))
 
 
 @lru_cache(maxsize=4096)
