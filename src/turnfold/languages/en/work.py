@@ -55,6 +55,7 @@ FAILURE_OPENING = (
     r"|no such |unauthori[sz]ed\b|forbidden\b|the user (?:doesn't want|rejected|denied|declined))"
 )
 TALLY = r"\b\d+ (?:passed|failed|passing|failing|errors?|rows?)\b|^ran \d+ tests?|^(?:ok|passed|failed)\b(?: \(|$)"
+PASSED_TEST = r"(?-i: PASSED| \.\.\. ok)(?: \[ ?\d+%\])?$|^--- PASS: |^[✓✔] "
 FAILED_TALLY = r"\b[1-9]\d* (?:failed|failing)\b|^failed \((?:errors|failures)="
 
 CONCLUSION = (

@@ -5,13 +5,14 @@ from collections import Counter
 
 from turnfold.memory.work.lines import clip, definition, is_error, is_raised, regions, segments, sentences, unnumbered
 from turnfold.memory.work.pieces import Piece, mentions_in, names_in, symbols_in, unique
-from turnfold.memory.work.vocabulary import CONCLUSION, PLAN, TALLY
+from turnfold.memory.work.vocabulary import CONCLUSION, PASSED_TEST, PLAN, TALLY
 
 _EDGE = 6000
 _SOURCE_EDGE = 40_000
 _LONGEST_LINE = 200
 _LONGEST_REMARK = 300
 _SHORT_OUTPUT = 400
+_TALLY_WITHIN = 5
 _MOST_LINES = 120
 _MOST_DEFINITIONS = 150
 _MOST_NAMES = 80
@@ -31,6 +32,9 @@ def output(text: str, key: str = "", without: str = "") -> Piece:
     """A command's output or a page. `without` is a line that is shown already."""
     lines = _lines(text, _EDGE)
     is_short, is_code = len(text) <= _SHORT_OUTPUT, _is_code(lines)
+    if not is_short and any(TALLY.search(line) for line in lines[-_TALLY_WITHIN:]):
+        # The tally says all that these do.
+        lines = [line for line in lines if not PASSED_TEST.search(line) or TALLY.search(line)]
     shapes: Counter[str] = Counter()
     found: dict[str, Piece] = {}
     if is_table := _is_table(lines):

@@ -23,7 +23,7 @@ ERROR_KEYS, MESSAGE_KEYS, SUCCESS_KEYS = _words("ERROR_KEYS"), _words("MESSAGE_K
 CODE_KEYS = ("code", "errcode", "errno", "error_code", "ret")
 ERROR_STEMS = english.ERROR_STEMS + chinese.ERROR_STEMS
 ERROR_LINE, NO_ERROR, FAILURE_OPENING = _pattern("ERROR_LINE"), _pattern("NO_ERROR"), _pattern("FAILURE_OPENING")
-TALLY, FAILED_TALLY = _pattern("TALLY"), _pattern("FAILED_TALLY")
+TALLY, FAILED_TALLY, PASSED_TEST = _pattern("TALLY"), _pattern("FAILED_TALLY"), _pattern("PASSED_TEST")
 CONCLUSION, PLAN = _pattern("CONCLUSION"), _pattern("PLAN")
 
 _VERBS = {
