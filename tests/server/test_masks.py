@@ -161,3 +161,8 @@ def test_an_inserted_event_keeps_the_sequence_numbers_in_order():
         (2, None),
         (3, None),
     ]
+
+
+def test_a_huge_event_and_one_that_cannot_be_written_again_go_on_as_they_came():
+    wire = b'data: {"picture":"' + b"x" * 2_000_000 + b'"}\n\ndata: {"logprob":-1e999}\n\ndata: [DONE]\n\n'
+    assert restored(ChatReplies(Masker(b"key")), wire, range(100, len(wire), 100)) == wire.decode()

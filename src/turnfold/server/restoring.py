@@ -21,12 +21,15 @@ async def restored_whole(chunks: AsyncIterator[bytes], replies: Replies) -> Asyn
 
 async def restored_stream(chunks: AsyncIterator[bytes], replies: Replies) -> AsyncIterator[bytes]:
     """Server-sent events, each passed on as soon as it is complete."""
-    unfinished = b""
+    unfinished = bytearray()
     async for chunk in chunks:
-        *frames, unfinished = _EVENT_END.split(unfinished + chunk)
-        if frames:
+        unfinished += chunk
+        # An event may hold a picture of megabytes, so only what is new is searched.
+        if _EVENT_END.search(unfinished[-len(chunk) - len(b"\r\n\r") :]):
+            *frames, rest = _EVENT_END.split(bytes(unfinished))
+            unfinished = bytearray(rest)
             yield b"".join(_restored_frame(frame, replies) for frame in frames)
-    yield (_restored_frame(unfinished, replies) if unfinished.strip() else b"") + _frames(replies.end())
+    yield (_restored_frame(bytes(unfinished), replies) if unfinished.strip() else b"") + _frames(replies.end())
 
 
 def _restored_frame(frame: bytes, replies: Replies) -> bytes:
@@ -34,12 +37,12 @@ def _restored_frame(frame: bytes, replies: Replies) -> bytes:
     data = b"\n".join(line.removeprefix(b"data:") for line in lines if line.startswith(b"data:"))
     if data.strip() == b"[DONE]":
         return _frames(replies.end()) + frame + b"\n\n"
+    other_fields = [line for line in lines if not line.startswith(b"data:")]
     try:
         *late, event = replies.events(parse_object(data))
+        return _frames(late) + b"\n".join([*other_fields, b"data: " + encode(event)]) + b"\n\n"
     except _UNREADABLE:
         return frame + b"\n\n"
-    other_fields = [line for line in lines if not line.startswith(b"data:")]
-    return _frames(late) + b"\n".join([*other_fields, b"data: " + encode(event)]) + b"\n\n"
 
 
 def _frames(events: Iterable[Raw]) -> bytes:
