@@ -1,3 +1,4 @@
+import io
 import json
 import stat
 import sys
@@ -101,3 +102,18 @@ def test_mistakes_are_clear_and_create_nothing(run, tmp_path):
     assert not (tmp_path / "typo.db").exists()
     assert "no session 't9'" in run("facts chat.db t9", 1)
     assert "--user" in run("erase chat.db --yes", 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_export_that_a_windows_shell_saved_is_imported(run, tmp_path, encoding):
+    exported = run("export chat.db")
+    (tmp_path / "saved.jsonl").write_text(exported, encoding=encoding, newline="\r\n")
+    run("import new.db saved.jsonl")
+    assert run("export new.db") == exported
+
+
+@pytest.mark.parametrize("option", ["", "--json"])
+def test_chinese_is_written_whatever_the_locale(run, monkeypatch, option):
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    run(f"facts chat.db t1 {option}")
+    assert "8000元" in pipe.buffer.getvalue().decode()

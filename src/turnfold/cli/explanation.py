@@ -1,6 +1,5 @@
 """Lays out a view for a person: its size, what became of each message and why, and the memory itself."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -64,8 +63,6 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
 
 
 def print_sections(sections: Sequence[RenderableType]) -> None:
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")  # The locale may have no way to write the conversation.
     console = Console(markup=False, emoji=False, highlight=False)
     for section in sections:
         console.print()

@@ -29,6 +29,8 @@ app.add_typer(sessions.app, name="sessions")
 def main() -> None:
     # Start-up makes many lasting objects and no garbage: collecting at the usual rate costs a tenth of a second.
     gc.set_threshold(50_000)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # The locale may lack users' characters.
     try:
         app()
     except TurnfoldError as error:

@@ -1,5 +1,6 @@
 """`turnfold sessions`: look into a store, move it, and erase from it."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -108,8 +109,8 @@ def import_sessions(
 ) -> None:
     """Add exported sessions to a store, which is created if need be."""
     try:
-        with file.open(encoding="utf-8") as lines, _open(store, archive, creates=True) as memory:
-            count = memory.load(lines)
+        with file.open("rb") as data, _open(store, archive, creates=True) as memory:
+            count = memory.load(io.TextIOWrapper(data, json.detect_encoding(data.peek(4))))
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from error
     except UnicodeDecodeError:
