@@ -12,8 +12,10 @@ pytest.importorskip("onnxruntime")
 pytest.importorskip("onnx")
 pytest.importorskip("scipy")
 
+from helpers.sessions import replied, said, small_talk
 from typer.testing import CliRunner
 
+from turnfold import Memory, Policy, compress
 from turnfold.cli.intents import app
 from turnfold.errors import InputError
 from turnfold.intents import load_classifier, training
@@ -172,3 +174,18 @@ def test_the_predict_command_answers_line_for_line(models):
     assert (first["label"], first["confident"], blank["confident"], last["label"]) == ("退货", True, False, "开发票")
     assert len(first["top"]) == 3
     assert first["top"][0]["label"] == "退货"
+
+
+def test_a_policy_s_classifier_labels_requests_in_memory_and_in_facts(models):
+    messages = [said("Please cancel my order"), replied("One moment."), *small_talk(20), said("Go on")]
+    policy = Policy(intents=models / "en")
+    assert "#cancel_order" in compress(messages, 500, policy=policy).report.memory
+    assert "#cancel_order" not in compress(messages, 500).report.memory
+    session = Memory(policy=policy).session("chat")
+    session.add(messages)
+    assert [fact.key for fact in session.facts() if fact.kind == "intent" and fact.turn == 1] == ["cancel_order"]
+
+
+def test_a_policy_that_names_no_model_s_folder_says_so(tmp_path):
+    with pytest.raises(InputError, match=tmp_path.name):
+        compress([*small_talk(20), said("Go on")], 500, policy=Policy(intents=tmp_path))
