@@ -19,7 +19,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, permutations
 from pathlib import Path
 
 import aiohttp
@@ -30,7 +30,8 @@ from turnfold.stores import open_store
 
 MEGABYTE = 1 << 20
 WINDOW_SECONDS = 60
-STEP_SECONDS = 20
+STEP_SECONDS = 15
+WARM_UP_SECONDS = 10
 HIGHEST_P99_MS = 300
 MOST_IN_FLIGHT = 500
 """Past this the servers are swamped, and the run ends."""
@@ -51,14 +52,14 @@ class Load:
         self._idle = [self._new(self._random.randrange(self._turns)) for _ in range(arguments.sessions)]
 
     async def fill(self):
-        """The sessions begin at all ages, as they would be at any later time."""
-        waiting = iter(self._idle)
+        """The sessions begin at all ages and known to both replicas, as they would be at any later time."""
 
-        async def open_on(replica):
-            for chat in waiting:
+        async def open_on(replica, chats):
+            for chat in chats:
                 await self._send(chat, replica)
 
-        await asyncio.gather(*map(open_on, self._replicas))
+        for halves in permutations([self._idle[::2], self._idle[1::2]]):
+            await asyncio.gather(*map(open_on, self._replicas, halves))
 
     async def run(self, rate, seconds):
         """The milliseconds of each turn, and what became of them."""
@@ -133,6 +134,7 @@ async def measure(servers, arguments):
         load, times = Load(client, servers, arguments), []
         await load.fill()
         gc.freeze()
+        await load.run(arguments.rate / 2, WARM_UP_SECONDS)
         for start in range(0, arguments.seconds, WINDOW_SECONDS):
             times += (await load.measured(arguments.rate, min(WINDOW_SECONDS, arguments.seconds - start)))[0]
         peaks = [peak_megabytes(servers[name]) for name in ("replica 1", "replica 2")]

@@ -38,6 +38,7 @@ def serve(
         bool, typer.Option("--shadow", envvar="TURNFOLD_SHADOW", help="Change nothing; report what would be saved.")
     ] = False,
     max_body_mb: Annotated[int, option("max-body-mb", "N", "Larger requests are refused.", min=1)] = 32,
+    cache_mb: Annotated[int, option("cache-mb", "N", "Memory for the sessions that are kept ready.", min=0)] = 550,
 ) -> None:
     """Serve the proxy, the REST API, MCP and the inspector."""
     with require("server"):
@@ -49,7 +50,7 @@ def serve(
         budget=budget, upstream=upstream, host=host, token=token, shadow=shadow, max_body_bytes=max_body_mb * MEGABYTE
     )
     retention = timedelta(days=retention_days) if retention_days else None
-    with Memory(store, archive=archive, policy=Policy.load(policy), retention=retention) as memory:
+    with Memory(store, archive=archive, policy=Policy.load(policy), retention=retention, cache_mb=cache_mb) as memory:
         run(settings, memory, port)
 
 

@@ -15,7 +15,7 @@ from turnfold.records import Fact
 from turnfold.sessions import erasure, transfer
 from turnfold.sessions.callers import is_named
 from turnfold.sessions.live import key_for, key_of
-from turnfold.sessions.pool import Pool
+from turnfold.sessions.pool import CACHE_MEGABYTES, Pool
 from turnfold.sessions.session import Session
 from turnfold.sessions.state import SessionFact
 from turnfold.sessions.twins import twin
@@ -45,19 +45,23 @@ class Memory:
         archive: str | None = None,
         policy: Policy | None = None,
         retention: timedelta | None = None,
+        cache_mb: int = CACHE_MEGABYTES,
     ) -> None:
         """`store` is a SQLite file's path, or a URL; without one, sessions live in the process.
 
-        A session to which nothing has been added for `retention` is erased.
+        A session to which nothing has been added for `retention` is erased. The process keeps about `cache_mb`
+        megabytes of sessions ready.
         """
         if policy is not None and not isinstance(policy, Policy):
             raise InputError(f"policy must be a turnfold.Policy, not {type(policy).__name__}")
         if retention is not None and (not isinstance(retention, timedelta) or retention <= timedelta()):
             raise InputError(f"retention must be a timedelta above zero, such as timedelta(days=30), not {retention!r}")
+        if type(cache_mb) is not int or cache_mb < 0:
+            raise InputError(f"cache_mb must be a whole number of megabytes, not {cache_mb!r}")
         self.policy = policy or Policy()
         self.store = store if isinstance(store, Store) else open_store(store, archive)
         self._retention, self._next_sweep = retention, 0.0
-        self._sessions = Pool(self.store, self.policy)
+        self._sessions = Pool(self.store, self.policy, cache_mb)
         erasure.POOLS.add(self._sessions)
         self._pool()
 

@@ -18,8 +18,8 @@ from turnfold.sessions.summaries import Summaries
 from turnfold.stores.base import Key, Position, Store
 
 MAX_SESSIONS = 2000
-MAX_WEIGHT = 2_000_000
-"""About 160 MB."""
+CACHE_MEGABYTES = 160
+_WEIGHT_OF_A_MEGABYTE = 12_500
 _ALWAYS_HELD = 3
 """So that a few very long sessions do not keep pushing each other out."""
 _CONTENTION_SECONDS = 60
@@ -29,8 +29,9 @@ _log = logging.getLogger("turnfold")
 
 
 class Pool:
-    def __init__(self, store: Store, policy: Policy) -> None:
+    def __init__(self, store: Store, policy: Policy, megabytes: int) -> None:
         self.store, self.policy = store, policy
+        self._most = megabytes * _WEIGHT_OF_A_MEGABYTE
         self._secret = key_from_environment()
         self._lock = Lock()
         self._held: OrderedDict[Key, Live] = OrderedDict()
@@ -128,7 +129,7 @@ class Pool:
             if self._held.get(live.key) is live:
                 self._weight += weight - self._weights.get(live.key, 0)
                 self._weights[live.key] = weight
-            while len(self._held) > _ALWAYS_HELD and (len(self._held) > MAX_SESSIONS or self._weight > MAX_WEIGHT):
+            while len(self._held) > _ALWAYS_HELD and (len(self._held) > MAX_SESSIONS or self._weight > self._most):
                 self._remove(next(iter(self._held)))
 
     def _remove(self, key: Key) -> None:

@@ -46,4 +46,4 @@ def take_carried(ledger: Ledger, message: Message, policy: Policy) -> None:
                 item.topic = len(ledger.topics) - 1
                 ledger.journal.append(ledger.lasting, item.id)
     ledger.journal.append(ledger.topics, Topic(None))
-    ledger.journal.set(ledger, "current_topic", len(ledger.topics) - 1)
+    ledger.turn_to(len(ledger.topics) - 1)

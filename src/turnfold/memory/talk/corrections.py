@@ -94,7 +94,7 @@ def replace(ledger: Ledger, old: Value, by: int) -> None:
     item.personal |= source.personal and item.by_user
     if item.kind != "want" and source.kind != "rule":
         item.topic = source.topic
-        ledger.journal.set(ledger, "current_topic", source.topic)
+        ledger.turn_to(source.topic)
 
 
 def _is_echo(ledger: Ledger, echo: Value, old: Value, fix: Item) -> bool:

@@ -106,7 +106,7 @@ class Ledger:
         self.items: list[Item] = []
         self.values: list[Value] = []
         self.topics: list[Topic] = [Topic(None)]
-        self.current_topic = 0
+        self._visited_topics = [0]
         self.rules: list[int] = []
         self.lasting: list[int] = []
         """The items that stay candidates for memory long after their turn."""
@@ -115,6 +115,14 @@ class Ledger:
         self.values_by_normal: dict[str, list[int]] = {}
         self.values_by_type: dict[str, list[int]] = {}
         self.messages_by_text: dict[str, list[int]] = {}
+
+    @property
+    def current_topic(self) -> int:
+        return self._visited_topics[-1]
+
+    def turn_to(self, topic: int) -> None:
+        """The journal must not hold the ledger itself: only a slow collection of cycles could then free either."""
+        self.journal.append(self._visited_topics, topic)
 
     def values_of(self, item: Item) -> list[Value]:
         return self.values[item.values.start : item.values.stop]

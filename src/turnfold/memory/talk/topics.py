@@ -23,7 +23,7 @@ _MERE_NOD = 60
 def place(ledger: Ledger, said: Sequence[Item]) -> None:
     """Give each of one message's items its topic."""
     has_want = any(map(_is_request, said))
-    if not has_want and _after_a_pause(ledger, said[0]):
+    if not has_want and (_after_a_pause(ledger, said[0]) or _leaves_finished_request(ledger, said)):
         _open(ledger, None)
     leading: list[Item] = []
     wanted = False
@@ -37,7 +37,7 @@ def place(ledger: Ledger, said: Sequence[Item]) -> None:
             leading.append(item)
             continue
         elif not wanted and item.kind != "rule":
-            ledger.journal.set(ledger, "current_topic", _topic_for(ledger, item))
+            ledger.turn_to(_topic_for(ledger, item))
         for member in (*leading, item) if wanted else (item,):
             _join(ledger, member)
         leading = [] if wanted else leading
@@ -103,7 +103,9 @@ def _lifted(ledger: Ledger, fix: Item) -> Item | None:
 
 
 def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
-    words = _words(drop)
+    # In "early flights are fine now, forget that rule", the clause before says what is meant.
+    before = ledger.items[drop.id - 1]
+    words = _words(drop) or (_words(before) if drop.id and before.message is drop.message else frozenset())
     wants = [item.id for item in ledger.items[-_LOOK_BACK:] if _is_request(item)]
     rules = ledger.rules[-_MOST_RULES:] if drop.by_user else []
     open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
@@ -164,6 +166,15 @@ def _raised_together(ledger: Ledger, one: int, other: int) -> bool:
     return first is not None and second is not None and ledger.items[first].message is ledger.items[second].message
 
 
+def _leaves_finished_request(ledger: Ledger, said: Sequence[Item]) -> bool:
+    """Something new from the user must not read as a detail of what is marked done."""
+    want = ledger.topics[ledger.current_topic].want
+    if want is None or not ledger.items[want].status or not said[0].by_user:
+        return False
+    news = [item for item in said if item.kind in ("fact", "fix") and item.question is None and item.values]
+    return bool(news) and all(_words(item).isdisjoint(_words(ledger.items[want])) for item in news)
+
+
 def _after_a_pause(ledger: Ledger, item: Item) -> bool:
     if not item.id:
         return False
@@ -175,7 +186,7 @@ def _after_a_pause(ledger: Ledger, item: Item) -> bool:
 
 def _open(ledger: Ledger, want: int | None) -> None:
     ledger.journal.append(ledger.topics, Topic(want))
-    ledger.journal.set(ledger, "current_topic", len(ledger.topics) - 1)
+    ledger.turn_to(len(ledger.topics) - 1)
 
 
 def _join(ledger: Ledger, item: Item) -> None:
