@@ -15,8 +15,9 @@ _LEAST_CHANCE = 0.03
 """What a piece needs to be worth its tokens, beside a message that is hardly about the past."""
 _SHORT_ARCHIVE = 30
 """In pieces. Past this size, a sure question makes ever unlikelier pieces worth showing."""
-_MOST_OF_ARCHIVE, _AN_ANSWER = 0.1, 250
-"""No question needs more than this share of the archive, or this many tokens if that is more."""
+_MOST_OF_ARCHIVE, _LONG_ARCHIVE = 0.1, 12_000
+"""No question needs more than this share of an archive of this many tokens. Of a shorter one it needs less."""
+_SHORT_ANSWER, _AN_ANSWER = 70, 250
 _CLEAR_OVERLAP = 0.4
 """Beside a message that is probably not about the past, a piece must share this much with it."""
 
@@ -54,7 +55,9 @@ class Findings:
             self._rankings[upto] = self.ranking(upto, strengths)
         # State memory can cover much of a short archive and little of a long one, so there it is left more room.
         pieces = self._index.pieces_upto(upto)
-        room = min(room, max(_AN_ANSWER, int(_MOST_OF_ARCHIVE * column(self._index.bytes)[:pieces].sum() / 4)))
+        archive = int(column(self._index.bytes)[:pieces].sum()) // 4
+        an_answer = min(_AN_ANSWER, max(_SHORT_ANSWER, room // 4))
+        room = min(room, max(an_answer, int(_MOST_OF_ARCHIVE * archive * min(1, archive / _LONG_ARCHIVE))))
         least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / pieces) ** (2 * strength**2)
         worthy = self._rankings[upto].at_least(least, _CLEAR_OVERLAP if strength < 0.5 else SOME_OVERLAP)
         near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown)

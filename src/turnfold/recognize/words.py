@@ -29,7 +29,7 @@ FIRST_PRETRAINED = 1 + CONTEXT_ROWS + HASHED_ROWS
 _LETTER = rf"[^\W{HAN}]"
 _WORD = re.compile(
     rf"[^\S\n]*+(?:[{HAN}]++"
-    rf"|[$£€¥￥#/~+]?{_LETTER}++(?:(?:[-./:@'’#+=?&]{{1,3}}|\*{{3,12}}[@#]?|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+%?"
+    rf"|(?:[$£€¥￥#/~+]|(?<![\S])\.(?=[a-zA-Z]))?{_LETTER}++(?:(?:[-./:@'’#+=?&]{{1,3}}|\*{{3,12}}[@#]?|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+%?"
     r"|\S|\n)"
 )
 _HAS_HAN = re.compile(f"[{HAN}]")

@@ -1,5 +1,5 @@
 import pytest
-from helpers.talk import after_small_talk, current, facts_of
+from helpers.talk import after_small_talk, current, facts_of, memory_of
 
 import turnfold
 
@@ -69,3 +69,18 @@ def test_a_system_message_given_once_outlives_the_fold():
     assert (
         "system: The caller is verified; refunds are allowed." in turnfold.compress(history, budget=400).report.memory
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "withdrawal"),
+    [
+        ("Always answer in bullet points.", "You can stop using bullet points."),
+        ("Never book flights before 9am.", "Early flights are fine now, forget that rule."),
+    ],
+)
+def test_a_rule_is_withdrawn_in_other_words(rule, withdrawal):
+    assert not current(facts_of(rule, "OK.", withdrawal), "rule")
+
+
+def test_a_file_ending_does_not_end_a_sentence():
+    assert "Never commit .env files" in memory_of("Never commit .env files.")

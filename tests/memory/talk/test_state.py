@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -123,3 +125,11 @@ def test_the_ledger_depends_on_its_messages_alone(seed):
 def test_every_value_stands_in_the_message_that_it_names():
     for fact in current(facts_of(*SUPPORT)):
         assert fact.value in SUPPORT[fact.message]
+
+
+@pytest.mark.parametrize("ask", ["我还需要做什么吗", "书架什么时候送到来着？"])
+def test_a_question_in_a_short_chat_leaves_most_of_the_room_to_memory(ask):
+    history = json.loads((Path(__file__).parents[3] / "examples/support-zh.json").read_text(encoding="utf-8"))
+    memory = turnfold.compress([*history[:-1], {"role": "user", "content": ask}], budget=600).report.memory
+    assert "TB20250916905527" in memory
+    assert "只发短信" in memory

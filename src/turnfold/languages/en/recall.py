@@ -93,7 +93,7 @@ status final main key point whole entire today colleague confirm list stand cove
 """With a request for a recap, these add no subject to it."""
 VAGUE_WORDS = """
 next step continue proceed plan left remain progress update news far agree settle decide arrange right good fine
-great nice cool done finish ready mean wrong true still start end
+great nice cool done finish ready mean wrong true still start end set
 """
 """A message with no other words is about the conversation as a whole."""
 ASKS_ASSISTANT = rf"\b(?:you(?:'ve| have| had)? (?:{_TOLD}|\w{{3,}}ed)|did you|your (?:answer|list|suggestion|advice))"

@@ -56,7 +56,8 @@ WORDS = TalkWords(
         r"|\b(?:from now on|going forward|under no circumstances|must not|mustn't|must never|must always|not allowed"
         r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
-    withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies",
+    withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies"
+    r"|\byou can stop\b|\bno need to\b.{0,40}\bany ?more",
     outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
     incoming=r"\b(?:make (?:it|that)|i meant|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
     plain_change=(

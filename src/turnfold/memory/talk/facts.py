@@ -110,7 +110,7 @@ def _fact(
         ended = ledger.values[value.replaced_by].item
     want = ledger.topics[item.topic].want
     said = wording(ledger, item, WHOLE) if ended is None else item.clause.text
-    if value and not item.clause.terms and key not in said:
+    if value and not item.clause.terms and key_of(ledger, value) and key not in said:
         said = f"{key}{LABELS[language_of([item.message.text])]['colon']}{said}"
     return Fact(
         key,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import nlargest
 from zlib import crc32
 
 from turnfold.memory.talk import corrections, exchange, topics
@@ -29,6 +30,7 @@ _CHUNK = 256
 _LASTING = 0.7
 _SHORT_REPLY = 12
 _RECENT_VALUES = 16
+_MOST_CLAUSES = 150
 
 
 class Intake:
@@ -79,6 +81,11 @@ class Intake:
         if label and clauses and not any(clause.kind == "want" for clause in clauses):
             best = max(clauses, key=lambda clause: (clause.kind != "rule", clause.matters))
             clauses = [replace(c, kind="want", matters=1.0) if c is best and c.kind != "rule" else c for c in clauses]
+        if len(clauses) > _MOST_CLAUSES:
+            best = set(
+                map(id, nlargest(_MOST_CLAUSES, clauses, key=lambda clause: (clause.kind == "rule", clause.matters)))
+            )
+            clauses = [clause for clause in clauses if id(clause) in best]
         if not by_user:
             topics.note_reply(ledger, message, clauses)
         if not clauses:
@@ -100,7 +107,7 @@ class Intake:
         topics.place(ledger, said)
         for item in said:
             item.personal, item.fingerprint = topics.is_personal(item, said), mark
-            if item.values and policy.uses("corrections"):
+            if 0 < len(item.values) <= _RECENT_VALUES and policy.uses("corrections"):
                 corrections.link(ledger, item, said)
             topics.settle(ledger, item)
             if item.may_bind or (item.personal and item.clause.matters > 0.4):

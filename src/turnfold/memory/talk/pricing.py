@@ -8,6 +8,7 @@ from turnfold.memory.talk.evidence import describe
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.wording import stand_in
+from turnfold.recognize import lexicon
 from turnfold.recognize.values import MEASURES
 
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
@@ -74,6 +75,8 @@ class _Line:
     def can_omit(self, value: Value, item: Item) -> bool:
         """A short value costs little to repeat, and a repeated name may say whose the next value is."""
         opens = value.span.type == "text" and value.span.start <= 1 and len(item.values) > 1 and item.kind == "fact"
+        if lexicon.INCOMING.search("".join(item.clause.words[max(value.span.start - 6, 0) : value.span.start])):
+            return False
         return len(value.span.text.encode()) > _SHORT_VALUE and not (opens and self.subject != value.span.normal)
 
 

@@ -18,7 +18,8 @@ _PASSES = 4
 
 
 def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) -> str:
-    candidates = [candidate for candidate in rank(ledger, focus, room) if candidate.worth > _WORTHLESS]
+    ranked = rank(ledger, focus, room)
+    candidates = [c for c in ranked if c.worth > _WORTHLESS and c.item.message.index != focus.held]
     is_audit = focus.policy.style == "audit"
     # Someone who is upset is quoted, not digested.
     upset = {c.item.message.index for c in candidates if c.item.kind == "feel" and c.item.clause.matters > 0.5}

@@ -76,6 +76,8 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
         start -= 1
     if end < len(keys) and _is_content(keys[end]) and (roles[end - 1] >= VALUE or not keys[end].isascii()):
         end += 1
+    if len(keys) - end <= _NEAR and not keys[end - 1].isascii() and _is_content(keys[-1]):
+        end = len(keys)  # The head of a Chinese phrase comes last.
     end = _past_brackets(keys, start, end)
     is_bare = length == BARE and item.kind not in ("drop", "no", "fail")
     while is_bare and start < end - 1 and roles[start] < ATTRIBUTE and keys[start] in lexicon.OPENERS:
