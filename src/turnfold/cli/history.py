@@ -1,8 +1,10 @@
 """Reads a history as people save it: a JSON list, JSON Lines, or a whole request body."""
 
+import gzip
 import json
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,10 +91,11 @@ def name_of(path: Path | None) -> str:
 
 def _text(path: Path | None) -> str:
     try:
-        with sys.stdin.buffer if path is None or str(path) == "-" else path.open("rb") as file:
+        opener = gzip.open if path and path.suffix.lower() == ".gz" else open
+        with sys.stdin.buffer if path is None or str(path) == "-" else opener(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{name_of(path)}: {error.strerror}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name_of(path)}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{name_of(path)} is larger than the limit of {MAX_BYTES // 10**6} MB")
     try:

@@ -35,7 +35,8 @@ class Sources:
         return self._all[2]
 
     def replaced_values(self, index: int) -> list[str]:
-        return self.talk.replaced_values(index)
+        of_results = self.work.replaced_values(index) if self._log.messages[index].results else []
+        return [*self.talk.replaced_values(index), *of_results]
 
     def seek(self, length: int) -> None:
         self.length = length

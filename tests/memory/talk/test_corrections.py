@@ -90,3 +90,9 @@ def test_correcting_frozen_memory_adds_a_note_and_keeps_the_prefix():
 def test_corrections_can_be_switched_off():
     facts = facts_of("预算是5000元", "好的", "预算改成8000元", off={"corrections"})
     assert [fact.value for fact in current(facts)] == ["5000元", "8000元"]
+
+
+def test_the_assistants_patter_takes_nothing_from_the_user():
+    said = ("我想买一台冰箱", "请问您的预算是多少？", "5000吧", "好的，这个价位选择很多，大部分型号都包含送货上门。")
+    assert "预算：5000" in memory_of(*said)
+    assert ("预算", "8000") in [(fact.key, fact.value) for fact in current(facts_of(*said, "不对，改成8000"))]

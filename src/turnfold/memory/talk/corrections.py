@@ -89,7 +89,7 @@ def replace(ledger: Ledger, old: Value, by: int) -> None:
         echo = ledger.values[place]
         if echo.replaced_by is None and (echo is old or _is_echo(ledger, echo, old, item)):
             ledger.journal.set(echo, "replaced_by", by)
-    new.key = old.key if old.key and (not new.key or old.key in item.clause.text) else new.key
+    new.key = old.key if old.key and (not new.span.attribute or old.key in item.clause.text) else new.key
     new.replaces = old.item
     item.personal |= source.personal and item.by_user
     if item.kind != "want" and source.kind != "rule":

@@ -6,12 +6,13 @@ from turnfold.memory.talk.items import Item, Ledger
 from turnfold.recognize import lexicon
 
 _ANSWERS = ("fact", "fix", "yes", "no")
+_LIKELY = 0.3
 _SHORT_CHOICE = 40
 """In characters: in a longer message "the first" is seldom a choice."""
 
 
 def bind_answers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item]) -> None:
-    questions = [item for item in before if item.kind == "ask"]
+    questions = [item for item in before if item.kind == "ask" and item.clause.matters > _LIKELY]
     for item in said:
         # An answer that names its own attribute needs no guess, and its question is then taken.
         own = set(item.clause.attributes)
@@ -50,7 +51,7 @@ def settle_offers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item], 
     offers = [item for item in before if item.kind == "offer"]
     if not offers:
         return
-    kinds = {item.kind for item in said if item.clause.matters > 0.3}
+    kinds = {item.kind for item in said if item.clause.matters > _LIKELY}
     if chosen := _chosen(ledger, said, offers, text):
         _settle(ledger, chosen, "accepted")
     elif "yes" in kinds and not kinds & {"no", "drop"}:

@@ -31,7 +31,7 @@ def suspects(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Value]:
     if item.by_user:
         says_change = bool(lexicon.PLAIN_CHANGE.search(item.message.text[:READ]))
     else:
-        says_change = item.kind in ("fix", "done")
+        says_change = item.kind in ("fix", "done") and clause.matters > SURE
     olds: dict[str, Value] = {}
     for place in sorted(set(_within_reach(ledger, at, said, may_change)), reverse=True):
         old = ledger.values[place]
@@ -67,7 +67,7 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
     if spells_out(ledger, new, old):
         return True
     # What the assistant finds or proposes does not change what the user asked for.
-    if earlier.by_user and not item.by_user and not says_change:
+    if earlier.by_user and not item.by_user and not (says_change and _was_asked_for(ledger, item)):
         return False
     same_sort = interchangeable(new.span, old.span)
     if earlier.kind == "rule":
@@ -86,6 +86,15 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
     is_about_another_request = item.question is not None or any(other.kind == "want" for other in said)
     is_near = seems_change or earlier.topic == item.topic or not is_about_another_request
     return is_near and not _names_another(ledger, item, earlier)
+
+
+def _was_asked_for(ledger: Ledger, report: Item) -> bool:
+    """In this turn the user asked for a change, or agreed to one."""
+    recent = ledger.items[max(report.id - _MOST, 0) : report.id]
+    own = (item for item in recent if item.by_user and report.message.turn - item.message.turn <= 1)
+    return any(
+        item.kind == "yes" or item.clause.fixes > 0.3 or lexicon.PLAIN_CHANGE.search(item.clause.text) for item in own
+    )
 
 
 def _close_types(new: Value, old: Value, says_change: bool) -> bool:
