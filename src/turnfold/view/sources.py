@@ -40,9 +40,9 @@ class Sources:
 
     def seek(self, length: int) -> None:
         self.length = length
-        for at, source in enumerate(self._all):
-            if length < self._read[at]:
-                source.truncate(length)
+        for at, read in enumerate(self._read):
+            if length < read:
+                self._all[at].truncate(length)
                 self._read[at] = length
 
     def read_all(self) -> None:

@@ -64,6 +64,16 @@ class Ledger:
     def steps_before(self, index: int) -> int:
         return bisect_left(self.steps, index, key=lambda step: step.message.index)
 
+    def answered_by(self, index: int) -> list[Step]:
+        end = self.steps_before(index + 1)
+        near = self.steps[max(end - _MOST_PARALLEL_CALLS, 0) : end]
+        return [step for step in near if step.answer and step.answer.index == index]
+
+    def sequels(self, step: Step, most: int) -> list[Step]:
+        """The latest steps after this one that share an identifier or a path with it, or repeat it, oldest first."""
+        related = {other for index, keys in self._keys(step) for key in keys for other in index[key][-most:]}
+        return sorted((other for other in related if other.number > step.number), key=lambda s: s.number)[-most:]
+
     def remarks(self, message: Message) -> tuple[Piece, ...]:
         if message.index not in self._remarks:
             self._remarks[message.index] = remarks(message.text)

@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 
 from turnfold.memory.focus import Focus
+from turnfold.memory.work.currency import Currency
 from turnfold.memory.work.facts import facts
 from turnfold.memory.work.layout import Layout
 from turnfold.memory.work.ledger import Ledger
 from turnfold.memory.work.ranking import ranked
 from turnfold.memory.work.scene import Scene
+from turnfold.memory.work.state import values
+from turnfold.memory.work.steps import Step
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.records import Fact
+
+_MOST_SEQUELS = 8
 
 
 class Work:
@@ -43,6 +48,22 @@ class Work:
                 overflows = taken
         return best
 
+    def replaced_values(self, index: int) -> list[str]:
+        """The values in one message's results to which a later step gave another."""
+        found = []
+        for step in self._ledger.answered_by(index):
+            if step.reading.is_state and (sequels := self._ledger.sequels(step, _MOST_SEQUELS)):
+                currency = Currency([step, *sequels])
+                restated = {newer: _fields(newer) for newer in set(currency.replaced.values())}
+                for piece in (value.piece for value in values(step)):
+                    if (newer := currency.replaced.get(piece)) and (piece.key, piece.text) not in restated[newer]:
+                        found.append(piece.text)
+        return found
+
     def facts(self, since: int = 0) -> list[Fact]:
         """Actions, and state from arguments and results, oldest first, replaced ones included."""
         return facts(self._ledger.steps[self._ledger.steps_before(since) :], self._policy)
+
+
+def _fields(step: Step) -> set[tuple[str, str]]:
+    return {(value.piece.key, value.piece.text) for value in (*values(step), *values(step, of_arguments=True))}
