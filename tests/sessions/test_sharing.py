@@ -97,6 +97,7 @@ def test_nothing_crosses_users(memory):
     [
         ("My phone number is 13800138000.", "Sorry, my phone number is 13900139000."),
         ("我的电话是13800138000", "电话改成13900139000"),
+        ("我的手机号是13800138000", "我换号了，新手机号是13900139000"),
     ],
 )
 def test_a_corrected_phone_number_is_the_only_current_one_and_both_stay_masked(

@@ -38,8 +38,8 @@ class Profile:
     gone: set[FactName] = field(default_factory=set)
     """The facts, its own or other sessions', that it has corrected or withdrawn."""
     remarks: list[Remark] = field(default_factory=list)
-    unowned: list[Stated] = field(default_factory=list)
-    """Current facts that may turn out to be about the user."""
+    unowned: dict[Stated, list[Remark]] = field(default_factory=dict)
+    """Current facts that may turn out to be about the user, each with the remark that holds it."""
     made_at: Position | None = None
     """Like `remarks` and `unowned`, only in one that has just been made."""
 
@@ -128,8 +128,9 @@ def _profile_of(live: Live) -> Profile:
                 personal.append(stated)
             elif not fact.personal and (fact.kind, fact.source) == ("state", "user"):
                 unowned.append(stated)
-        latest = unowned[-MAX_FACTS:]
-        profile.unowned += [s for s in latest if not _holds_secret(s.fact, messages[s.fact.message].text, secrets)]
+        for stated in unowned[-MAX_FACTS:]:
+            if not _holds_secret(stated.fact, (source := messages[stated.fact.message]).text, secrets):
+                profile.unowned[stated] = remarks_of(thread, [source])
         profile.stated += _newest(personal)
         profile.remarks += remarks_of(thread, messages[-_MESSAGES_READ:])
     return profile

@@ -1,7 +1,7 @@
 """Finds the facts of one session that a later remark in another corrects or withdraws."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nlargest
@@ -65,16 +65,16 @@ def retracted(remarks: Iterable[Remark], stated: Sequence[Stated], policy: Polic
     return names
 
 
-def successors(candidates: Iterable[Stated], personal: Sequence[Stated], policy: Policy) -> list[Stated]:
+def successors(candidates: Mapping[Stated, list[Remark]], personal: Sequence[Stated], policy: Policy) -> list[Stated]:
     """电话改成… does not say whose number it is. It is the user's if it replaces one that was."""
     by_key: defaultdict[str, list[Stated]] = defaultdict(list)
     for each in personal:
         by_key[each.fact.key].append(each)
     return [
         Stated(at, replace(fact, personal=True))
-        for at, fact in candidates
+        for (at, fact), remarks in candidates.items()
         if (fact.kind, fact.source, fact.personal) == ("state", "user", False)
-        and retracted([Remark(at, fact.text)], by_key[fact.key], policy)
+        and retracted(remarks, by_key[fact.key], policy)
     ]
 
 
