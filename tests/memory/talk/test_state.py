@@ -133,3 +133,13 @@ def test_a_question_in_a_short_chat_leaves_most_of_the_room_to_memory(ask):
     memory = turnfold.compress([*history[:-1], {"role": "user", "content": ask}], budget=600).report.memory
     assert "TB20250916905527" in memory
     assert "只发短信" in memory
+
+
+def test_what_a_user_has_to_repeat_is_no_heartbeat():
+    assert "JD20240801123456" in memory_of(*("My order number is JD20240801123456.", "Sorry?") * 5)
+
+
+def test_messages_that_open_with_one_long_template_are_no_heartbeat():
+    template = "<context>" + "Opening hours and terms. " * 30 + "</context> "
+    said = ("My name is Dana Whitlock.", "I need a plumber.", "It is the kitchen sink.", "Come on Friday.", "Thanks.")
+    assert "Friday" in memory_of(*(text for line in said for text in (template + line, "OK.")))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from heapq import nlargest
 from zlib import crc32
 
@@ -75,17 +74,8 @@ class Intake:
 
     def _take(self, message: Message, clauses: list[Clause]) -> None:
         ledger, policy, by_user = self._ledger, self._policy, message.role == "user"
-        if policy.off:
-            clauses = [clause for clause in clauses if _SWITCHES.get(clause.kind) not in policy.off]
         label = self._label(message) if by_user and policy.intents and policy.uses("intents") else ""
-        if label and clauses and not any(clause.kind == "want" for clause in clauses):
-            best = max(clauses, key=lambda clause: (clause.kind != "rule", clause.matters))
-            clauses = [replace(c, kind="want", matters=1.0) if c is best and c.kind != "rule" else c for c in clauses]
-        if len(clauses) > _MOST_CLAUSES:
-            best = set(
-                map(id, nlargest(_MOST_CLAUSES, clauses, key=lambda clause: (clause.kind == "rule", clause.matters)))
-            )
-            clauses = [clause for clause in clauses if id(clause) in best]
+        clauses = _admitted(clauses, policy, is_request=bool(label))
         if not by_user:
             topics.note_reply(ledger, message, clauses)
         if not clauses:
@@ -129,12 +119,27 @@ class Intake:
         return prediction.label if prediction.confident else ""
 
 
+def _admitted(clauses: list[Clause], policy: Policy, *, is_request: bool) -> list[Clause]:
+    """`is_request` is the word of the user's own classifier, which counts for more than the tagger's."""
+    clauses = [clause for clause in clauses if _SWITCHES.get(clause.kind) not in policy.off]
+    others = [clause for clause in clauses if clause.kind != "rule"]
+    if is_request and others and not any(clause.kind == "want" for clause in others):
+        request = max(others, key=lambda clause: clause.matters)
+        request.kind, request.matters = "want", 1.0
+    if len(clauses) <= _MOST_CLAUSES:
+        return clauses
+    best = nlargest(
+        _MOST_CLAUSES, range(len(clauses)), key=lambda at: (clauses[at].kind == "rule", clauses[at].matters)
+    )
+    return [clauses[at] for at in sorted(best)]
+
+
 def _fingerprint(message: Message) -> str:
     """Equal for the repeats of a heartbeat, even if each carries its own time. Short replies have none."""
     text = message.text
     if len(text) < _SHORT_REPLY:
         return ""
-    return str(crc32(re.sub(r"\d{4}-\d\d-\d\d[T ][\d:.]+|\d\d:\d\d:\d\d", "", text[:500]).encode()))
+    return str(crc32(re.sub(r"\d{4}-\d\d-\d\d[T ][\d:.]+|\d\d:\d\d:\d\d", "", text).encode()))
 
 
 def _words(message: Message) -> list[Word]:

@@ -9,6 +9,7 @@ from turnfold.recognize.clause import Clause, Span
 from turnfold.recognize.tagger import Kind
 
 _HEARTBEAT_REPEATS = 4
+_DETAILS = ("order", "id", "phone", "email", "money")
 
 
 @dataclass(slots=True)
@@ -134,9 +135,11 @@ class Ledger:
         return item.clause.terms | self.items[item.question].clause.terms
 
     def is_heartbeat(self, item: Item) -> bool:
-        """Its message keeps coming, word for word. A rule that the user insists on is no heartbeat."""
-        repeats = len(self.messages_by_text[item.fingerprint]) if item.fingerprint else 0
-        return repeats >= _HEARTBEAT_REPEATS and not (item.by_user and lexicon.PLAIN_RULE.search(item.clause.text))
+        """Its message keeps coming, word for word. What a user has to keep insisting on is no heartbeat."""
+        if not item.fingerprint or len(self.messages_by_text[item.fingerprint]) < _HEARTBEAT_REPEATS:
+            return False
+        has_detail = any(value.span.type in _DETAILS or value.replaces is not None for value in self.values_of(item))
+        return not (item.by_user and (has_detail or item.personal or lexicon.PLAIN_RULE.search(item.clause.text)))
 
     def latest(self, value: Value) -> Value:
         while value.replaced_by is not None:

@@ -28,18 +28,11 @@ def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) 
     def write(candidate: Candidate, length: int) -> str:
         item = candidate.item
         if (item.id, length) not in written:
-            words = (
-                WHOLE
-                if item.kind == "feel" or item.may_bind or item.is_doubtful
-                else max(length, TERSE)
-                if item.message.index in upset
-                else length
-            )
-            omitted = candidate.omitted | candidate.extras if length == BARE else candidate.omitted
-            omitted = set() if length == WHOLE else omitted
-            written[item.id, length] = (
-                audit(ledger, item, focus) if is_audit else phrase(ledger, item, words, omitted, focus)
-            )
+            is_quoted = item.kind == "feel" or item.may_bind or item.is_doubtful
+            words = WHOLE if is_quoted else max(length, TERSE if item.message.index in upset else BARE)
+            omitted = (candidate.omitted | candidate.extras, candidate.omitted, set[int]())[length]
+            text = audit(ledger, item, focus) if is_audit else phrase(ledger, item, words, omitted, focus)
+            written[item.id, length] = text
         return written[item.id, length]
 
     candidates = [candidate for candidate in candidates if write(candidate, BARE)]
