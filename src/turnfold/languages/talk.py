@@ -49,6 +49,8 @@ class TalkWords:
     about_self: str
     reference: str
     """Its group, if it matches one, is the noun after a demonstrative."""
+    one_at_a_time: dict[str, str]
+    """What a user has only one of, and the words that end before its value without naming it."""
     type_nouns: dict[str, str]
     """For each type of value, the nouns that point to one."""
 

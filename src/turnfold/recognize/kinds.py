@@ -42,10 +42,10 @@ def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:
     kind = KINDS[scores.index(max(scores))]
     if kind not in ("fix", "ask") and lexicon.WITHDRAWAL.search(text):
         return "drop"
+    if kind == "want" or (kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.5):
+        return "fact" if lexicon.ABOUT_SELF.match(text.strip()) and lexicon.STATEMENT.search(text) else "want"
     if kind == "rule":
         return "fact"
-    if kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.5:
-        return "want"
     if kind == "done" and lexicon.FAILURE.search(text):
         return "fail"
     return "will" if kind == "done" and lexicon.PROMISE.search(text) else kind

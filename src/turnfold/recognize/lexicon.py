@@ -32,6 +32,7 @@ CHANGE_CUE = pattern_of(EN.change_cue, ZH.change_cue)
 ADDITION_CUE = pattern_of(EN.addition_cue, ZH.addition_cue)
 ABOUT_SELF = pattern_of(EN.about_self, ZH.about_self)
 REFERENCE = pattern_of(EN.reference, ZH.reference)
+ONE_AT_A_TIME = {key: pattern_of(before) for key, before in (EN.one_at_a_time | ZH.one_at_a_time).items()}
 TYPE_NOUNS = {noun: kind for words in (EN, ZH) for kind, nouns in words.type_nouns.items() for noun in nouns.split()}
 NEGATING_PREFIXES = EN.negating_prefixes + ZH.negating_prefixes
 

@@ -211,6 +211,8 @@ class _Reader:
                 self.roles[at] = KEEP
             return self.roles[at] == MORE_VALUE
         before, word = self.words[at - 1], self.words[at]
+        if before.key[-1].isdigit() and lexicon.MONEY.fullmatch(word.key):
+            return True
         if not (before.term and word.term):
             return False
         if self.roles[at] == VALUE:

@@ -23,6 +23,8 @@ import turnfold
         ("The meeting is on Thursday.", "Please move it from Thursday to Friday.", "Thursday", "Friday"),
         ("My favourite colour is blue.", "My favourite colour is green.", "blue", "green"),
         ("My favorite food is pizza.", "Actually, my favorite food is sushi now.", "pizza", "sushi"),
+        ("I live in Portland and work as a nurse.", "I moved to Seattle last week.", "Portland", "Seattle"),
+        ("我住在杭州", "我现在住在上海", "杭州", "上海"),
         ("I live in Boston.", "I moved to Denver last week.", "Boston", "Denver"),
         ("My email is ann@old.example.", "My email is ann@new.example.", "ann@old", "ann@new"),
         ("Deploy to the staging cluster.", "Sorry, I meant the production cluster.", "staging", "production"),

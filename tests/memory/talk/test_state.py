@@ -143,3 +143,11 @@ def test_messages_that_open_with_one_long_template_are_no_heartbeat():
     template = "<context>" + "Opening hours and terms. " * 30 + "</context> "
     said = ("My name is Dana Whitlock.", "I need a plumber.", "It is the kitchen sink.", "Come on Friday.", "Thanks.")
     assert "Friday" in memory_of(*(text for line in said for text in (template + line, "OK.")))
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value"),
+    [("我叫王磊", "姓名", "王磊"), ("My dentist appointment is on March 20.", "appointment", "March 20")],
+)
+def test_what_users_say_of_themselves_is_personal_state(text, key, value):
+    assert [fact.personal for fact in current(facts_of(text)) if key in fact.key and fact.value == value] == [True]

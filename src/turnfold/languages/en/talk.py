@@ -82,5 +82,9 @@ WORDS = TalkWords(
         r"|was born|usually|have a)\b"
     ),
     reference=r"\b(?:it|its|he|him|his|she|her|they|them|their|there|(?:this|that|these|those|the same)(?: (\w+))?)\b",
+    one_at_a_time={
+        "home": r"\b(?:i|we)(?:'ve|'m|'re| have| am| just| now| recently){0,2} (?:live in|based in|moved to)$",
+        "employer": r"\bi(?: now| currently)? work (?:at|for)$",
+    },
     type_nouns={"money": "price cost amount fee quote", "date": "date day", "time": "time slot", "phone": "number"},
 )

@@ -1,5 +1,6 @@
 """Decides which earlier value a new one replaces, if any, and retires it."""
 
+import re
 from collections.abc import Sequence
 
 from turnfold.memory.talk.items import Item, Ledger, Value
@@ -9,12 +10,15 @@ from turnfold.memory.talk.suspects import SURE, spells_out, suspects
 from turnfold.recognize import lexicon
 
 _ECHO_REACH = 60
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
     for at in item.values:
         new = ledger.values[at]
         if new.replaced_by is not None or repeats_replaced(ledger, new, item):
+            continue
+        if item.personal and new.span.type == "text" and _took_only_place(ledger, item, at):
             continue
         if item.by_user and item.clause.fixes > SURE:
             _retire_opposite(ledger, new, item)
@@ -27,6 +31,26 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
         # Short of that chance both values stay, in order: a guess could take a true fact away.
         if scores.max() / (1 + scores.sum()) > SURE:
             replace(ledger, olds[int(scores.argmax())], at)
+
+
+def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:
+    """Moving to Seattle ends living in Portland, though the two share no word. A tale with a year in it does not."""
+    new = ledger.values[at]
+    before = "".join(item.clause.words[: new.span.start])
+    key = next((key for key, pattern in lexicon.ONE_AT_A_TIME.items() if pattern.search(before)), "")
+    if not key or _YEAR.search(item.clause.text) or lexicon.ADDITION_CUE.search(item.clause.text):
+        return False
+    for old in (ledger.values[place] for place in ledger.values_by_key.get(key, [])[-1:]):
+        # A street in the town that was named adds to it.
+        if (
+            old.replaced_by is None
+            and old.span.normal not in new.span.normal
+            and new.span.normal not in old.span.normal
+        ):
+            replace(ledger, old, at)
+    new.key = key
+    ledger.journal.file(ledger.values_by_key, key, at)
+    return new.replaces is not None
 
 
 def _is_plainly_replaced(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:

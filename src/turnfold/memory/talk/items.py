@@ -115,6 +115,7 @@ class Ledger:
         self.items_by_term: dict[str, list[int]] = {}
         self.values_by_normal: dict[str, list[int]] = {}
         self.values_by_type: dict[str, list[int]] = {}
+        self.values_by_key: dict[str, list[int]] = {}
         self.messages_by_text: dict[str, list[int]] = {}
 
     @property
