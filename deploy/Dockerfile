@@ -11,8 +11,7 @@ RUN UV_PROJECT_ENVIRONMENT=/app uv sync --locked --no-dev --no-editable --compil
 
 FROM python:3.12-slim
 COPY --from=build /app /app
-# Each thread's own malloc arena would keep memory that the others could use.
-ENV PATH=/app/bin:$PATH HOME=/tmp MALLOC_ARENA_MAX=2 TURNFOLD_HOST=0.0.0.0
+ENV PATH=/app/bin:$PATH HOME=/tmp TURNFOLD_HOST=0.0.0.0
 USER 10001:10001
 EXPOSE 8787
 ENTRYPOINT ["turnfold"]

@@ -31,7 +31,9 @@ services:
 
   redis:
     image: redis:7
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction, --save, ""]
+    command: >-
+      redis-server --appendonly yes --appendfsync always --maxmemory-policy noeviction
+      --auto-aof-rewrite-min-size 1gb --save ""
     restart: unless-stopped
     networks: [stores]
     volumes: ["redis:/data"]

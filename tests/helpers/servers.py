@@ -69,7 +69,7 @@ def redis_server(*options):
             return client.ping()
 
     command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--rdbcompression", "no"]
-    command += ["--appendonly", "yes", "--appendfsync", "always", *options]
+    command += ["--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-min-size", "1gb", *options]
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(command, f"redis://127.0.0.1:{port}/0", is_ready, Path(folder)) as server,

@@ -3,6 +3,7 @@
 import logging
 import secrets
 import time
+import zlib
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any
@@ -59,7 +60,7 @@ class RedisStore(Store):
                 state = parked["body"]
             records = [*(each["body"] for each in older if each), *records]
         if start + len(records) == length:
-            return Reading(position, records, state, Derived(start, checkpoint) if checkpoint is not None else None)
+            return Reading(position, records, state, Derived(start, zlib.decompress(checkpoint)) if checkpoint else None)
         if self._redis.call("HGET", keys.of_session(id, "head"), "generation") != generation:
             return self.read(key, known)  # It was erased meanwhile.
         raise StoreError(f"the archive lacks records of session {key.session!r}; is it the right index?")
@@ -71,7 +72,9 @@ class RedisStore(Store):
         return Position(epoch.decode(), length, revision)
 
     def save_checkpoint(self, key: Key, epoch: str, checkpoint: Derived) -> None:
-        self._redis.on_session("save_checkpoint", keys.id_of(key), epoch, *checkpoint)
+        # Checkpoints are most of what Redis holds and writes to disk.
+        packed = zlib.compress(checkpoint.data, zlib.Z_BEST_SPEED)
+        self._redis.on_session("save_checkpoint", keys.id_of(key), epoch, checkpoint.length, packed)
 
     def save_profile(self, key: Key, epoch: str, profile: Derived) -> None:
         self._redis.on_session("save_profile", keys.id_of(key), epoch, *profile)
