@@ -60,7 +60,9 @@ class RedisStore(Store):
                 state = parked["body"]
             records = [*(each["body"] for each in older if each), *records]
         if start + len(records) == length:
-            return Reading(position, records, state, Derived(start, zlib.decompress(checkpoint)) if checkpoint else None)
+            return Reading(
+                position, records, state, Derived(start, zlib.decompress(checkpoint)) if checkpoint else None
+            )
         if self._redis.call("HGET", keys.of_session(id, "head"), "generation") != generation:
             return self.read(key, known)  # It was erased meanwhile.
         raise StoreError(f"the archive lacks records of session {key.session!r}; is it the right index?")
