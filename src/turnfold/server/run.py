@@ -15,6 +15,8 @@ from turnfold.sessions import Memory
 from turnfold.sessions.gateway import Gateway
 
 _SWITCH_SECONDS = 0.0005
+_COLLECTION_THRESHOLDS = (2000, 5, 10_000)
+"""Young objects are collected in short passes. One over all cached sessions stalls every request, so is rare."""
 _DRAIN_SECONDS = 25
 _IDLE_CONNECTION_SECONDS = 75
 """Longer than the 60 s for which load balancers reuse a connection."""
@@ -28,6 +30,7 @@ def run(settings: Settings, memory: Memory, port: int) -> None:
     # A thread that works on a huge request gives way to the others this often; the default is ten times as long.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     host = f"[{settings.host}]" if listener.family == socket.AF_INET6 else settings.host
     log.info("listening on http://%s:%d, with the inspector at /inspector/", host, listener.getsockname()[1])
     if settings.needs_token and not settings.token:
