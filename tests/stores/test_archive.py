@@ -1,12 +1,14 @@
 """Redis with an archive behind it, both real."""
 
 import json
+import os
 import ssl
 import subprocess
 import threading
 from base64 import b64encode
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import urllib3
@@ -175,8 +177,13 @@ def test_an_erasure_reaches_the_archive_and_then_its_disk(redis, store, archive_
     chill(store)
 
     def on_disk():
-        files = [path for path in (opensearch.folder / "data").rglob("*") if path.is_file()]
-        return [word for word in (fact, name) if any(word.encode() in path.read_bytes() for path in files)]
+        contents = []
+        for folder, _, files in os.walk(opensearch.folder / "data"):
+            for file in files:
+                # The server deletes files while they are being listed.
+                with suppress(FileNotFoundError):
+                    contents.append(Path(folder, file).read_bytes())
+        return [word for word in (fact, name) if any(word.encode() in content for content in contents)]
 
     assert on_disk() == [fact, name]
     memory.forget(user="ann", fact=fact)
