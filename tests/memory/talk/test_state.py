@@ -151,3 +151,10 @@ def test_messages_that_open_with_one_long_template_are_no_heartbeat():
 )
 def test_what_users_say_of_themselves_is_personal_state(text, key, value):
     assert [fact.personal for fact in current(facts_of(text)) if key in fact.key and fact.value == value] == [True]
+
+
+def test_a_request_that_tools_have_worked_on_is_not_called_open():
+    request = json.loads((Path(__file__).parents[3] / "examples/agent-en.json").read_text(encoding="utf-8"))
+    memory = turnfold.compress(request["messages"], budget=2000).report.memory
+    assert "regression test" in memory
+    assert "(open)" not in memory

@@ -58,6 +58,8 @@ class Intake:
                     take_carried(self._ledger, message, self._policy)
                 if message.role == "system" and message.text:
                     journal.append(self.instructions, message)
+                if message.calls and self.spoken:
+                    topics.note_taken_up(self._ledger, self.spoken[-1].turn)
                 if message.index in readings:
                     self._take(message, readings[message.index])
                     journal.append(self.spoken, message)

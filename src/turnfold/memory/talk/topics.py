@@ -17,6 +17,7 @@ _COMMON = 3
 """A word that occurs in more topics than this tells none of them apart."""
 _LIKELY, _SURE = 0.3, 0.5
 _MOST_RULES = 200
+_MOST_REQUESTS = 6
 _MERE_NOD = 60
 
 
@@ -66,9 +67,14 @@ def settle(ledger: Ledger, item: Item) -> None:
 def note_reply(ledger: Ledger, reply: Message, clauses: Sequence[Clause]) -> None:
     """An essay or a piece of code answers a request without reporting anything."""
     if len(reply.text.encode()) > _MERE_NOD and not any(clause.kind in ("ask", "will") for clause in clauses):
-        for topic in ledger.topics[-3:]:
-            if topic.want is not None and ledger.items[topic.want].message.turn == reply.turn:
-                ledger.journal.set(topic, "answered", True)
+        note_taken_up(ledger, reply.turn)
+
+
+def note_taken_up(ledger: Ledger, turn: int) -> None:
+    """The requests of that turn are being seen to. Without a report on them, "open" would be a guess."""
+    for topic in ledger.topics[-_MOST_REQUESTS:]:
+        if topic.want is not None and ledger.items[topic.want].message.turn == turn and not topic.answered:
+            ledger.journal.set(topic, "answered", True)
 
 
 def is_personal(item: Item, said: Sequence[Item]) -> bool:
