@@ -4,6 +4,10 @@ import os
 import subprocess
 
 import pytest
+
+pytest.importorskip("redis")
+pytest.importorskip("uvicorn")
+
 from helpers.fake_provider import FakeProvider, Reply, serving
 from helpers.histories import history
 from helpers.serve import TURNFOLD
@@ -11,8 +15,6 @@ from helpers.servers import Server, wait_until
 from helpers.sessions import said
 
 from turnfold import Memory, Policy
-
-pytest.importorskip("redis")
 
 
 def test_it_frees_idle_sessions_and_stops_when_asked(redis, archive_url):
