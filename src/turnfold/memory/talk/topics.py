@@ -89,12 +89,8 @@ def _is_request(item: Item) -> bool:
 
 def _answers_directly(ledger: Ledger, report: Item) -> bool:
     """A bare "done" that follows the user's yes, with no other request raised beside this one."""
-    want = ledger.items[ledger.topics[report.topic].want or 0]
-    neighbours = ledger.topics[max(report.topic - 1, 0) : report.topic + 2]
-    siblings = [
-        topic for topic in neighbours if topic.want is not None and ledger.items[topic.want].message is want.message
-    ]
-    return len(siblings) == 1 and report.topic == len(ledger.topics) - 1 and len(_words(report)) <= 3
+    is_latest = report.topic == len(ledger.topics) - 1
+    return is_latest and len(_words(report)) <= 3 and not _raised_together(ledger, report.topic - 1, report.topic)
 
 
 def _lifted(ledger: Ledger, fix: Item) -> Item | None:
