@@ -15,7 +15,7 @@ from turnfold import Memory
 from turnfold.privacy import Masker
 from turnfold.privacy.detect import MASK
 from turnfold.privacy.replies import ChatReplies, ResponsesReplies
-from turnfold.server.restoring import restored_stream
+from turnfold.server.proxy.restoring import restored_stream
 
 PHONE, MAIL = "13800138000", "lei.wang@example.com"
 SAID = [{"role": "user", "content": f"我叫王磊，电话{PHONE}请回拨，邮箱 {MAIL}"}]

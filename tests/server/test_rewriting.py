@@ -11,9 +11,9 @@ from helpers.histories import history
 from helpers.providers import FORMATS
 
 from turnfold import TurnfoldError
-from turnfold.server.access import Identity
-from turnfold.server.endpoints import ENDPOINTS
-from turnfold.server.rewriting import rewrite
+from turnfold.server.front.access import Identity
+from turnfold.server.proxy.endpoints import ENDPOINTS
+from turnfold.server.proxy.rewriting import rewrite
 from turnfold.sessions.callers import Caller
 from turnfold.sessions.gateway import Gateway
 

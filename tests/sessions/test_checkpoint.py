@@ -4,7 +4,7 @@ import pytest
 from helpers.histories import history
 
 from turnfold import Memory, Policy
-from turnfold.sessions import checkpoint
+from turnfold.sessions.log import checkpoint
 from turnfold.stores.base import Derived, Key
 
 KEY = Key("ann", "chat")

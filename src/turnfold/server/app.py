@@ -15,16 +15,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from turnfold.errors import InputError
-from turnfold.server import api, inspector
-from turnfold.server.access import Identity, caller_of
-from turnfold.server.bodies import error_response
-from turnfold.server.front import Front
+from turnfold.server.api import routes as api
+from turnfold.server.front.access import Identity, caller_of
+from turnfold.server.front.bodies import error_response
+from turnfold.server.front.gate import Front
+from turnfold.server.inspector import routes as inspector
 from turnfold.server.mcp_tools import create_mcp_server
 from turnfold.server.metrics import Metrics
-from turnfold.server.proxy import Proxy
+from turnfold.server.proxy.relay import Proxy
+from turnfold.server.proxy.upstream import Upstream
 from turnfold.server.services import Services
 from turnfold.server.settings import Settings
-from turnfold.server.upstream import Upstream
 from turnfold.sessions import Memory, Session
 
 

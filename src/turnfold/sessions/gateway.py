@@ -13,8 +13,8 @@ from turnfold.pipeline.stateless import compress, conversation_of
 from turnfold.policy import Policy
 from turnfold.privacy import MaskedRequest, Masker, mask_request
 from turnfold.records import View
-from turnfold.sessions.draft import Draft
-from turnfold.sessions.live import key_of
+from turnfold.sessions.held.draft import Draft
+from turnfold.sessions.held.live import key_of
 from turnfold.sessions.memory import Memory
 from turnfold.sessions.twins import twin
 

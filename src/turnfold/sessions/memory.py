@@ -12,12 +12,13 @@ from turnfold.policy import Policy
 from turnfold.privacy.detect import find, normal_form
 from turnfold.privacy.masks import handle_of
 from turnfold.records import Fact
-from turnfold.sessions import erasure, transfer
+from turnfold.sessions import transfer
 from turnfold.sessions.callers import is_named
-from turnfold.sessions.live import key_for, key_of
-from turnfold.sessions.pool import CACHE_MEGABYTES, Pool
+from turnfold.sessions.erasure import rewriting as erasure
+from turnfold.sessions.held.live import key_for, key_of
+from turnfold.sessions.held.pool import CACHE_MEGABYTES, Pool
+from turnfold.sessions.log.facts import SessionFact
 from turnfold.sessions.session import Session
-from turnfold.sessions.state import SessionFact
 from turnfold.sessions.twins import twin
 from turnfold.stores import Store, open_store
 from turnfold.stores.base import Key

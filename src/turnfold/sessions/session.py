@@ -10,13 +10,15 @@ from turnfold.formats.decode import checked_list, plain
 from turnfold.messages import Raw
 from turnfold.pipeline.recall_tool import PAGE_TOKENS, Arguments
 from turnfold.records import Passage, View
-from turnfold.sessions import erasure, recall, state
-from turnfold.sessions.draft import Draft, pin_entry
-from turnfold.sessions.inheritance import inherited
-from turnfold.sessions.pool import Pool
-from turnfold.sessions.rendered import Call
-from turnfold.sessions.state import Patch, SessionFact
-from turnfold.sessions.summaries import Summary
+from turnfold.sessions.erasure import rewriting as erasure
+from turnfold.sessions.held.draft import Draft, pin_entry
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.held.rendered import Call
+from turnfold.sessions.held.summaries import Summary
+from turnfold.sessions.log import facts as state
+from turnfold.sessions.log.facts import Patch, SessionFact
+from turnfold.sessions.sharing import recall
+from turnfold.sessions.sharing.inheritance import inherited
 from turnfold.sessions.twins import twin
 from turnfold.sessions.views import Request, SessionView, last_view, make_view
 from turnfold.stores.base import Key

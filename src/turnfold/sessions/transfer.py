@@ -7,11 +7,11 @@ from typing import Any
 from turnfold.errors import InputError, StoreError
 from turnfold.formats.decode import plain
 from turnfold.privacy.masks import Masker
-from turnfold.sessions.documents import documents_of
-from turnfold.sessions.entries import encode
-from turnfold.sessions.live import key_for, key_of, replay
-from turnfold.sessions.pool import Pool
-from turnfold.sessions.transcript import Transcript
+from turnfold.sessions.held.live import key_for, key_of, replay
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.log.documents import documents_of
+from turnfold.sessions.log.entries import encode
+from turnfold.sessions.log.transcript import Transcript
 from turnfold.stores.base import Change, Key
 
 _FORMAT, _VERSION = "turnfold sessions", 1

@@ -11,14 +11,14 @@ from turnfold.messages import Message, Raw
 from turnfold.pipeline.conversation import Conversation, Frame
 from turnfold.privacy.masks import Masker
 from turnfold.records import Passage, View
-from turnfold.sessions.draft import Draft
-from turnfold.sessions.entries import Node
-from turnfold.sessions.inheritance import inherited
-from turnfold.sessions.live import Live
-from turnfold.sessions.pool import Pool
-from turnfold.sessions.recall import search_elsewhere
-from turnfold.sessions.rendered import Call, Sent
-from turnfold.sessions.transcript import Thread, shown
+from turnfold.sessions.held.draft import Draft
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.held.rendered import Call, Sent
+from turnfold.sessions.log.entries import Node
+from turnfold.sessions.log.transcript import Thread, shown
+from turnfold.sessions.sharing.inheritance import inherited
+from turnfold.sessions.sharing.recall import search_elsewhere
 from turnfold.view.window import Surroundings, Window
 
 STORE_DOWN = "the store is unavailable, so this call was not stored"

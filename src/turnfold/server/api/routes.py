@@ -8,10 +8,10 @@ from starlette.responses import Response
 
 import turnfold
 from turnfold.records import Passage
-from turnfold.server import schemas
-from turnfold.server.access import caller_of
-from turnfold.server.bodies import Json
-from turnfold.server.inspection import Inspection, inspect
+from turnfold.server.api import schemas
+from turnfold.server.front.access import caller_of
+from turnfold.server.front.bodies import Json
+from turnfold.server.inspector.inspection import Inspection, inspect
 from turnfold.server.services import Services
 from turnfold.sessions import Session, SessionFact
 from turnfold.sessions.callers import Caller

@@ -12,12 +12,12 @@ from turnfold.errors import StoreError
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import names_secret, strike_secrets
-from turnfold.sessions.entries import encode
-from turnfold.sessions.live import Live
-from turnfold.sessions.pool import Pool
-from turnfold.sessions.retractions import FactName, Remark, Stated, retracted, successors
-from turnfold.sessions.state import Inheritance, SessionFact, facts_of
-from turnfold.sessions.transcript import Thread
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.log.entries import encode
+from turnfold.sessions.log.facts import Inheritance, SessionFact, facts_of
+from turnfold.sessions.log.transcript import Thread
+from turnfold.sessions.sharing.retractions import FactName, Remark, Stated, retracted, successors
 from turnfold.stores.base import Derived, Key, Listing, Position
 
 MAX_SESSIONS = 200

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from turnfold.formats.decode import to_raw
 from turnfold.messages import Raw
-from turnfold.sessions.entries import ERASED, Node, digest_of
-from turnfold.sessions.transcript import PROMPTS, Thread, Transcript
+from turnfold.sessions.log.entries import ERASED, Node, digest_of
+from turnfold.sessions.log.transcript import PROMPTS, Thread, Transcript
 
 _SURE_OVERLAP = 2
 """One message in common with the middle of a thread, such as "yes", is chance."""

@@ -8,7 +8,7 @@ from typing import Any
 from turnfold.formats import CHAT, detect
 from turnfold.messages import Raw
 from turnfold.privacy.detect import find
-from turnfold.sessions.entries import ERASED
+from turnfold.sessions.log.entries import ERASED
 
 _STRUCTURE = frozenset(
     {"role", "type", "id", "call_id", "tool_call_id", "tool_use_id", "timestamp", "status", "cache_control"}

@@ -23,13 +23,13 @@ import turnfold
 from turnfold.formats import format_named
 from turnfold.formats.base import Format
 from turnfold.policy import Policy
-from turnfold.sessions.transcript import Transcript
+from turnfold.sessions.log.transcript import Transcript
 
 _OUR_DATA = tuple(
     f"turnfold.{name}."
     for name in (
         *("messages", "records", "memory", "recall", "recognize", "view", "formats.decode"),
-        *("pipeline.conversation", "sessions.transcript", "sessions.entries"),
+        *("pipeline.conversation", "sessions.log.transcript", "sessions.log.entries"),
     )
 )
 _STANDARD_DATA = {

@@ -9,7 +9,7 @@ from turnfold.messages import Raw
 from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
 from turnfold.privacy.masks import masks_in
-from turnfold.sessions.entries import Entry, Node, digest_of
+from turnfold.sessions.log.entries import Entry, Node, digest_of
 
 PROMPTS = -1
 _SAME_DIGEST = 32

@@ -9,9 +9,9 @@ from turnfold.errors import StoreError
 from turnfold.formats.decode import plain
 from turnfold.messages import Raw
 from turnfold.pipeline.summaries import CONTEXT_MESSAGES, built_in, current, lines_of, offered, turn_start, turns_of
-from turnfold.sessions.draft import Draft
-from turnfold.sessions.live import Live
-from turnfold.sessions.rendered import Written
+from turnfold.sessions.held.draft import Draft
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.held.rendered import Written
 from turnfold.stores.base import Key
 from turnfold.summarize.engine import Engine
 from turnfold.summarize.points import RING_TURNS, Point
@@ -20,7 +20,7 @@ from turnfold.summarize.topics import Topic, topic_tree
 from turnfold.view.window import Surroundings
 
 if TYPE_CHECKING:
-    from turnfold.sessions.pool import Pool
+    from turnfold.sessions.held.pool import Pool
 
 _EVERY_TURNS = 3
 _ROUNDS_KEPT = 12

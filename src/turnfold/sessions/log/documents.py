@@ -10,8 +10,8 @@ from turnfold.privacy.masks import Masker
 from turnfold.recall.index import characters
 from turnfold.recall.pieces import chunks, parts_of, sentences
 from turnfold.records import Passage
-from turnfold.sessions.entries import Node, encode
-from turnfold.sessions.transcript import Transcript
+from turnfold.sessions.log.entries import Node, encode
+from turnfold.sessions.log.transcript import Transcript
 from turnfold.stores.base import MAX_DOCUMENTS_A_RECORD, Document, Hit
 from turnfold.text.terms import terms
 

@@ -7,7 +7,7 @@ from starlette.responses import FileResponse, RedirectResponse, Response
 
 from turnfold.languages.en.inspector import WORDS as ENGLISH
 from turnfold.languages.zh.inspector import WORDS as CHINESE
-from turnfold.server.bodies import Json
+from turnfold.server.front.bodies import Json
 
 _FILES = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 _HEADERS = {

@@ -18,15 +18,15 @@ from turnfold.privacy.request import clear_requests
 from turnfold.recall.tool import TOOL_NAME
 from turnfold.records import Fact
 from turnfold.semantic import clear_vectors
-from turnfold.sessions.draft import pin_entry, private_fields
-from turnfold.sessions.entries import ERASED, Entry, encode
-from turnfold.sessions.inheritance import remarks_of
-from turnfold.sessions.live import Live, key_for
-from turnfold.sessions.pool import Pool
-from turnfold.sessions.recall import erasure_mark
-from turnfold.sessions.redact import Redactor
-from turnfold.sessions.retractions import FactName, Remark, Stated, retracted, successors
-from turnfold.sessions.state import facts_of
+from turnfold.sessions.erasure.redactor import Redactor
+from turnfold.sessions.held.draft import pin_entry, private_fields
+from turnfold.sessions.held.live import Live, key_for
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.log.entries import ERASED, Entry, encode
+from turnfold.sessions.log.facts import facts_of
+from turnfold.sessions.sharing.inheritance import remarks_of
+from turnfold.sessions.sharing.recall import erasure_mark
+from turnfold.sessions.sharing.retractions import FactName, Remark, Stated, retracted, successors
 from turnfold.sessions.transfer import whole_session
 from turnfold.stores.base import Change, Key
 

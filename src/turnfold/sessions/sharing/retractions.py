@@ -13,7 +13,7 @@ from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
 from turnfold.privacy.detect import MASK
 from turnfold.recognize.lexicon import CHANGE_CUE
-from turnfold.sessions.state import SessionFact
+from turnfold.sessions.log.facts import SessionFact
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2

@@ -11,7 +11,7 @@ from turnfold.pipeline.prices import price
 from turnfold.pipeline.stateless import leading_system_messages
 from turnfold.policy import Policy
 from turnfold.records import View
-from turnfold.server.schemas import Report
+from turnfold.server.api.schemas import Report
 from turnfold.sessions import Call, Session, SessionFact
 from turnfold.summarize.topics import Topic
 from turnfold.text.blocks import split_blocks

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable
 
 from turnfold.messages import Raw
 from turnfold.privacy.replies import Replies
-from turnfold.server.bodies import encode, parse_object
+from turnfold.server.front.bodies import encode, parse_object
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)

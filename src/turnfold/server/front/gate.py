@@ -7,8 +7,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnfold.errors import StoreError, TurnfoldError
-from turnfold.server.access import check_origin, check_token
-from turnfold.server.bodies import error_response
+from turnfold.server.front.access import check_origin, check_token
+from turnfold.server.front.bodies import error_response
 from turnfold.server.logs import log
 from turnfold.server.services import Services
 

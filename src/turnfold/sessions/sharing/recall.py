@@ -8,10 +8,10 @@ from turnfold.pipeline.recall_tool import Arguments, answer
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.masks import handle_of
 from turnfold.records import Passage
-from turnfold.sessions.documents import passage_of, query_terms
-from turnfold.sessions.inheritance import inherited
-from turnfold.sessions.live import Live
-from turnfold.sessions.pool import Pool
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.log.documents import passage_of, query_terms
+from turnfold.sessions.sharing.inheritance import inherited
 from turnfold.text.terms import terms
 
 

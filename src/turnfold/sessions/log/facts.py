@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from turnfold.errors import InputError
 from turnfold.records import Fact
-from turnfold.sessions.entries import ERASED
-from turnfold.sessions.transcript import Thread
+from turnfold.sessions.log.entries import ERASED
+from turnfold.sessions.log.transcript import Thread
 from turnfold.stores.base import Key
 
 

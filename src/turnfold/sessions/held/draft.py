@@ -13,11 +13,11 @@ from turnfold.pipeline.stateless import leading_system_messages
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import secret_words
 from turnfold.privacy.masks import Masker, masks_in
-from turnfold.sessions.align import align, stands_for
-from turnfold.sessions.documents import documents_of
-from turnfold.sessions.entries import Entry, Node, digest_of, encode, storable
-from turnfold.sessions.live import Live
-from turnfold.sessions.transcript import PROMPTS
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.log.align import align, stands_for
+from turnfold.sessions.log.documents import documents_of
+from turnfold.sessions.log.entries import Entry, Node, digest_of, encode, storable
+from turnfold.sessions.log.transcript import PROMPTS
 from turnfold.stores.base import Change
 
 _UNCOUNTED = Policy(tokenizer=len)

@@ -10,10 +10,10 @@ from turnfold.errors import InputError, StoreError
 from turnfold.formats.base import Format
 from turnfold.policy import Policy
 from turnfold.privacy.masks import PROCESS_KEY, Masker, masks_in, scoped_key
-from turnfold.sessions import checkpoint
-from turnfold.sessions.rendered import Rendered
-from turnfold.sessions.state import Inheritance
-from turnfold.sessions.transcript import Transcript
+from turnfold.sessions.held.rendered import Rendered
+from turnfold.sessions.log import checkpoint
+from turnfold.sessions.log.facts import Inheritance
+from turnfold.sessions.log.transcript import Transcript
 from turnfold.stores.base import Derived, Key, Position, Store
 
 MAX_NAME_CHARACTERS = 512

@@ -7,10 +7,10 @@ from turnfold.errors import InputError, TurnfoldError
 from turnfold.messages import Raw
 from turnfold.privacy.replies import Replies
 from turnfold.records import Report
-from turnfold.server.access import Identity
-from turnfold.server.bodies import encode, parse_object
-from turnfold.server.cache_marks import with_cache_marks
-from turnfold.server.endpoints import Endpoint
+from turnfold.server.front.access import Identity
+from turnfold.server.front.bodies import encode, parse_object
+from turnfold.server.proxy.cache_marks import with_cache_marks
+from turnfold.server.proxy.endpoints import Endpoint
 from turnfold.sessions.callers import Caller
 from turnfold.sessions.gateway import Gateway
 from turnfold.sessions.views import STORE_DOWN

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from turnfold.pipeline.conversation import Frame
 from turnfold.records import Passage
-from turnfold.sessions.entries import encode
+from turnfold.sessions.log.entries import encode
 from turnfold.summarize.points import Point
 from turnfold.view.window import Shown, Window
 

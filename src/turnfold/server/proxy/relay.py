@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from turnfold.privacy.replies import Replies
-from turnfold.server.access import Identity, caller_of, check_origin, check_token, without_token
-from turnfold.server.endpoints import ENDPOINTS, Endpoint
-from turnfold.server.restoring import restored_stream, restored_whole
-from turnfold.server.rewriting import Outgoing, rewrite, shadow
+from turnfold.server.front.access import Identity, caller_of, check_origin, check_token, without_token
+from turnfold.server.proxy.endpoints import ENDPOINTS, Endpoint
+from turnfold.server.proxy.restoring import restored_stream, restored_whole
+from turnfold.server.proxy.rewriting import Outgoing, rewrite, shadow
+from turnfold.server.proxy.upstream import Upstream, reply_headers
 from turnfold.server.services import Services
 from turnfold.server.settings import MEGABYTE
-from turnfold.server.upstream import Upstream, reply_headers
 from turnfold.sessions.gateway import Gateway
 
 _LARGE_BODY = 2 * MEGABYTE

@@ -12,9 +12,9 @@ from typing import TypeVar
 from turnfold.errors import StoreError, TurnfoldError
 from turnfold.policy import Policy
 from turnfold.privacy.masks import key_from_environment
-from turnfold.sessions.draft import Draft
-from turnfold.sessions.live import Live
-from turnfold.sessions.summaries import Summaries
+from turnfold.sessions.held.draft import Draft
+from turnfold.sessions.held.live import Live
+from turnfold.sessions.held.summaries import Summaries
 from turnfold.stores.base import Key, Position, Store
 
 MAX_SESSIONS = 2000

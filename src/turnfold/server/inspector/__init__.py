@@ -1,0 +1,1 @@
+"""The inspector: its page, and what it shows of a session."""

@@ -1,0 +1,1 @@
+"""A session's log: its stored records, and what they add up to. Nothing here touches a store."""
