@@ -1,6 +1,6 @@
 import pytest
 
-from turnfold.memory.work.shell import read_command
+from turnfold.memory.work.reading.shell import read_command
 
 CODE = "import os\n\n" + "".join(f"def step_{n}(row):\n    return clean_row(row, {n})\n\n" for n in range(12))
 CONFIG = ("read_file", {"path": "app.yaml"}, "     1\thost: db.internal\n     2\tpool: 5")

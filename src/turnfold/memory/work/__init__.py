@@ -1,4 +1,4 @@
-"""Memory of tool loops."""
+"""Memory of tool loops: reading/ fills the ledger, and at a fold choosing/ ranks what writing/ lays out."""
 
 from turnfold.memory.work.source import Work
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from turnfold.languages import LABELS
 from turnfold.memory.work.pieces import Piece, mentions_in
-from turnfold.memory.work.vocabulary import WORDING
+from turnfold.memory.work.reading.vocabulary import WORDING
 from turnfold.text.blocks import split_heading
 
 FILE_SEPARATOR = " | "

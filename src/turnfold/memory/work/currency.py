@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from turnfold.memory.work.data import identifier, is_date
 from turnfold.memory.work.pieces import Piece
+from turnfold.memory.work.reading.data import identifier, is_date
+from turnfold.memory.work.reading.vocabulary import role_of
 from turnfold.memory.work.steps import Step
-from turnfold.memory.work.vocabulary import role_of
 
 _SHORT_NUMBER = 6
 _MOST_SIGHTINGS = 30

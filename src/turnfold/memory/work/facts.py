@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from turnfold.memory.work.currency import Currency
-from turnfold.memory.work.lines import clip
+from turnfold.memory.work.reading.lines import clip
 from turnfold.memory.work.state import Value, values
 from turnfold.memory.work.steps import Step
 from turnfold.messages import Message

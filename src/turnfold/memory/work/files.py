@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from turnfold.memory.work.ledger import Ledger
-from turnfold.memory.work.lines import is_raised
 from turnfold.memory.work.pieces import Piece, unique
-from turnfold.memory.work.shell import Touch
+from turnfold.memory.work.reading.lines import is_raised
+from turnfold.memory.work.reading.shell import Touch
 from turnfold.memory.work.steps import Step
 
 _NEWEST_TOUCHES = 8

@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from turnfold.memory.work.calls import read_call
-from turnfold.memory.work.findings import remarks
-from turnfold.memory.work.outcomes import read_result
 from turnfold.memory.work.pieces import Piece, mentions_in, symbols_in, unique
+from turnfold.memory.work.reading.calls import read_call
+from turnfold.memory.work.reading.findings import remarks
+from turnfold.memory.work.reading.outcomes import read_result
 from turnfold.memory.work.steps import Step
 from turnfold.messages import Message
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from turnfold.memory.focus import Focus
+from turnfold.memory.work.choosing.ranking import ranked
+from turnfold.memory.work.choosing.scene import Scene
 from turnfold.memory.work.currency import Currency
 from turnfold.memory.work.facts import facts
-from turnfold.memory.work.layout import Layout
 from turnfold.memory.work.ledger import Ledger
-from turnfold.memory.work.ranking import ranked
-from turnfold.memory.work.scene import Scene
 from turnfold.memory.work.state import values
 from turnfold.memory.work.steps import Step
+from turnfold.memory.work.writing.layout import Layout
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.records import Fact

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from turnfold.memory.work.data import identifier
 from turnfold.memory.work.pieces import Piece
+from turnfold.memory.work.reading.data import identifier
 from turnfold.memory.work.steps import Step
 
 

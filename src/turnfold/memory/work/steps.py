@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from turnfold.memory.work import findings
-from turnfold.memory.work.calls import Request
-from turnfold.memory.work.data import payload, tree
-from turnfold.memory.work.lines import clip, is_error
-from turnfold.memory.work.outcomes import read_result
-from turnfold.memory.work.parsing import spelled
 from turnfold.memory.work.pieces import Piece, mentions_in
+from turnfold.memory.work.reading import findings
+from turnfold.memory.work.reading.calls import Request
+from turnfold.memory.work.reading.data import payload, tree
+from turnfold.memory.work.reading.lines import clip, is_error
+from turnfold.memory.work.reading.outcomes import read_result
+from turnfold.memory.work.reading.parsing import spelled
 from turnfold.messages import Call, Message, Result
 
 _LONGEST_COMMAND = 160

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from turnfold.memory.work.parsing import TooDeep, parse
+from turnfold.memory.work.reading.parsing import TooDeep, parse
 from turnfold.recall.tool import TOOL_NAME
 from turnfold.text.terms import STOP_WORDS, words
 from turnfold.text.tokens import Count

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from turnfold.memory.work.lines import Span, clip, definition, is_error, is_raised, regions, segments
+from turnfold.memory.work.reading.lines import Span, clip, definition, is_error, is_raised, regions, segments
 
 _EDGE = 50_000
 """A text of over three times this is read only at its ends, and around errors and sought words."""

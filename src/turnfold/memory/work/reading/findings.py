@@ -3,9 +3,18 @@
 import re
 from collections import Counter
 
-from turnfold.memory.work.lines import clip, definition, is_error, is_raised, regions, segments, sentences, unnumbered
 from turnfold.memory.work.pieces import Piece, mentions_in, names_in, symbols_in, unique
-from turnfold.memory.work.vocabulary import CONCLUSION, PASSED_TEST, PLAN, TALLY
+from turnfold.memory.work.reading.lines import (
+    clip,
+    definition,
+    is_error,
+    is_raised,
+    regions,
+    segments,
+    sentences,
+    unnumbered,
+)
+from turnfold.memory.work.reading.vocabulary import CONCLUSION, PASSED_TEST, PLAN, TALLY
 
 _EDGE = 6000
 _SOURCE_EDGE = 40_000

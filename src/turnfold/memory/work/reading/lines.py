@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from turnfold.memory.work.vocabulary import ERROR_LINE, ERROR_STEMS, NO_ERROR
+from turnfold.memory.work.reading.vocabulary import ERROR_LINE, ERROR_STEMS, NO_ERROR
 
 Span = tuple[int, int]
 

@@ -7,10 +7,10 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from turnfold.memory.work import vocabulary as known
-from turnfold.memory.work.calls import Request
-from turnfold.memory.work.lines import clip, is_error, is_raised
-from turnfold.memory.work.parsing import parse, spelled
+from turnfold.memory.work.reading import vocabulary as known
+from turnfold.memory.work.reading.calls import Request
+from turnfold.memory.work.reading.lines import clip, is_error, is_raised
+from turnfold.memory.work.reading.parsing import parse, spelled
 from turnfold.messages import Result
 
 _EDGE = 3000

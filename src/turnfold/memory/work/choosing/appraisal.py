@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from turnfold.memory.work.data import identifier
+from turnfold.memory.work.choosing.scene import Scene
 from turnfold.memory.work.files import File
 from turnfold.memory.work.pieces import Piece
-from turnfold.memory.work.scene import Scene
+from turnfold.memory.work.reading.data import identifier
 from turnfold.memory.work.steps import Step
 
 _HALF_LIFE = 8

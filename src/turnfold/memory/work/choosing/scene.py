@@ -3,8 +3,8 @@
 from bisect import bisect_left
 
 from turnfold.memory.focus import Focus
-from turnfold.memory.work.attention import Attention
 from turnfold.memory.work.carried import Carried, read_carried
+from turnfold.memory.work.choosing.attention import Attention
 from turnfold.memory.work.currency import Currency
 from turnfold.memory.work.files import File, gather
 from turnfold.memory.work.ledger import Ledger

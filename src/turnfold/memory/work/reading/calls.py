@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from turnfold.memory.work import shell
-from turnfold.memory.work.parsing import parse, spelled
-from turnfold.memory.work.shell import Touch
-from turnfold.memory.work.vocabulary import verb_of
+from turnfold.memory.work.reading import shell
+from turnfold.memory.work.reading.parsing import parse, spelled
+from turnfold.memory.work.reading.shell import Touch
+from turnfold.memory.work.reading.vocabulary import verb_of
 from turnfold.messages import Call
 
 _COMMAND_KEYS = ("command", "cmd", "commands")

@@ -3,11 +3,18 @@
 import re
 from typing import Any
 
-from turnfold.memory.work.findings import output
-from turnfold.memory.work.lines import clip
-from turnfold.memory.work.parsing import Number, spelled
 from turnfold.memory.work.pieces import Piece, names_in, unique
-from turnfold.memory.work.vocabulary import CODE_KEYS, ERROR_KEYS, GOOD_STATUS, MESSAGE_KEYS, SUCCESS_KEYS, role_of
+from turnfold.memory.work.reading.findings import output
+from turnfold.memory.work.reading.lines import clip
+from turnfold.memory.work.reading.parsing import Number, spelled
+from turnfold.memory.work.reading.vocabulary import (
+    CODE_KEYS,
+    ERROR_KEYS,
+    GOOD_STATUS,
+    MESSAGE_KEYS,
+    SUCCESS_KEYS,
+    role_of,
+)
 from turnfold.text.terms import terms
 
 _MOST_VALUES = 2000

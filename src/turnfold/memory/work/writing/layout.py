@@ -4,13 +4,13 @@ from collections.abc import Container, Iterator
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.work.carried import FILE_SEPARATOR, is_step
+from turnfold.memory.work.choosing.scene import Scene
 from turnfold.memory.work.files import Visit
-from turnfold.memory.work.notation import Cells, Notation, pairs
 from turnfold.memory.work.pieces import Piece
-from turnfold.memory.work.scene import Scene
+from turnfold.memory.work.reading.vocabulary import WORDING
 from turnfold.memory.work.state import values
 from turnfold.memory.work.steps import Step
-from turnfold.memory.work.vocabulary import WORDING
+from turnfold.memory.work.writing.notation import Cells, Notation, pairs
 from turnfold.messages import Message
 from turnfold.text.blocks import audit_line, heading, quote
 

@@ -2,9 +2,9 @@
 
 import heapq
 
-from turnfold.memory.work.appraisal import DESCRIBES, Appraiser, Offer
+from turnfold.memory.work.choosing.appraisal import DESCRIBES, Appraiser, Offer
+from turnfold.memory.work.choosing.scene import Scene
 from turnfold.memory.work.pieces import Piece
-from turnfold.memory.work.scene import Scene
 
 _REPEATED = 0.25
 """What is left of a piece's worth when memory or the tail has said it already."""

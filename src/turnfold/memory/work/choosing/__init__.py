@@ -1,0 +1,1 @@
+"""Decides which pieces deserve the room at one fold."""

@@ -1,0 +1,1 @@
+"""Writes the chosen pieces as lines of memory."""
