@@ -1,7 +1,7 @@
 """Kills a replica, the worker, Redis and OpenSearch in turn under load, and then checks every message.
 
 source .ci/services/opensearch.sh
-python benchmarks/failures.py FOLDER
+python -m benchmarks.failures FOLDER
 
 Half of the callers resend their whole history, and try the other replica if one does not answer. The others add each
 exchange once, and never repeat a call that failed. Sessions leave Redis after seconds, so the archive is in play too.
@@ -17,11 +17,12 @@ from collections import Counter
 from pathlib import Path
 
 import aiohttp
-from fleet import Chats, fleet, show
 from helpers.providers import problems, recount
 from helpers.servers import wait_until
 
 import turnfold
+from benchmarks.fleet import Chats, fleet
+from benchmarks.timing import show
 
 BUDGET = 1000
 MOST_TURNS = 300

@@ -1,28 +1,21 @@
 """What load.py and failures.py share: two replicas, a worker, Redis and OpenSearch on loopback, and chats to send."""
 
-import gzip
-import json
 import random
 import re
-import sys
 import tempfile
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from helpers.serve import TURNFOLD
 from helpers.servers import Server, answers, opensearch_server, redis_server
 from llama import free_port
 
+from benchmarks.histories import conversations
+from benchmarks.timing import show
+
 CHATS = ("recall-en", "recall-zh", "state-en", "state-zh")
-
-
-def show(**figures):
-    print(json.dumps(figures), flush=True)
 
 
 @contextmanager
@@ -54,15 +47,14 @@ class Chats:
     def __init__(self, folder):
         self._random, self._exchanges = random.Random(0), []
         for name in CHATS:
-            with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-                pairs = (pair for line in lines for pair in pairwise(json.loads(line)["messages"]))
-                self._exchanges.append(
-                    [
-                        [{"role": message["role"], "content": message["content"]} for message in pair]
-                        for pair in pairs
-                        if [message["role"] for message in pair] == ["user", "assistant"]
-                    ]
-                )
+            pairs = (pair for messages in conversations(folder, name) for pair in pairwise(messages))
+            self._exchanges.append(
+                [
+                    [{"role": message["role"], "content": message["content"]} for message in pair]
+                    for pair in pairs
+                    if [message["role"] for message in pair] == ["user", "assistant"]
+                ]
+            )
 
     def new(self, turns):
         exchanges = self._random.choice(self._exchanges)

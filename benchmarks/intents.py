@@ -1,6 +1,6 @@
 """Trains and scores the intent classifier on public sets.
 
-    python benchmarks/intents.py FOLDER [banking77 clinc150 smp2019]
+    python -m benchmarks.intents FOLDER [banking77 clinc150 smp2019]
 
 FOLDER holds NAME-train and NAME-test for each set: as .csv, or as .jsonl.gz with the fields text and label.
 """

@@ -1,7 +1,7 @@
 """Two replicas under load, with Redis, OpenSearch and a worker, all on loopback. It stops by itself.
 
 source .ci/services/opensearch.sh
-python benchmarks/load.py FOLDER --seconds 600 --rate 100 --then 125 150 175 200
+python -m benchmarks.load FOLDER --seconds 600 --rate 100 --then 125 150 175 200
 
 A turn is one request to either replica with a session's whole history: it stores the last reply and the new question,
 and returns the view. Turns arrive at random, whether or not earlier ones are done, and are timed from when they were
@@ -24,8 +24,9 @@ from pathlib import Path
 
 import aiohttp
 import psutil
-from fleet import Chats, fleet, show
 
+from benchmarks.fleet import Chats, fleet
+from benchmarks.timing import percentiles, show
 from turnfold.stores import open_store
 
 MEGABYTE = 1 << 20
@@ -99,7 +100,7 @@ class Load:
         cores["all else"] = psutil.cpu_percent() / 100 * os.cpu_count() - sum(cores.values())
         show(
             rate=round(len(times) / elapsed),
-            **spread(times),
+            **percentiles(times),
             **outcomes,
             cores={name: round(share, 2) for name, share in cores.items()},
             megabytes={name: process.memory_info().rss // MEGABYTE for name, process in processes.items()},
@@ -117,11 +118,6 @@ class Load:
 
 def cpu_seconds(process):
     return sum(process.cpu_times()[:4])
-
-
-def spread(times):
-    ordered = sorted(times)
-    return {f"p{share}_ms": round(ordered[(len(ordered) - 1) * share // 100], 1) for share in (50, 90, 99, 100)}
 
 
 def peak_megabytes(server):
@@ -142,11 +138,11 @@ async def measure(servers, arguments):
             stored = {"sessions": len(store.sessions()), "waiting_for_the_archive": len(store.archiver.queue)}
         stored["warm"] = len(servers["redis"].client.keys("*:log"))
         stored["redis_megabytes"] = servers["redis"].client.info("memory")["used_memory"] // MEGABYTE
-        show(turns=len(times), **spread(times), peak_megabytes=peaks, **stored)
+        show(turns=len(times), **percentiles(times), peak_megabytes=peaks, **stored)
         highest = None
         for rate in arguments.then:
             times, is_whole = await load.measured(rate, STEP_SECONDS)
-            if not is_whole or spread(times)["p99_ms"] > HIGHEST_P99_MS:
+            if not is_whole or percentiles(times)["p99_ms"] > HIGHEST_P99_MS:
                 break
             highest = rate
         show(highest_further_rate=highest)

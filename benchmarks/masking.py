@@ -1,4 +1,4 @@
-"""Precision and recall of masking: `python benchmarks/masking.py DATA [--misses]`.
+"""Precision and recall of masking: `python -m benchmarks.masking DATA [--misses]`.
 
 DATA holds presidio-synth, risawoz-train, cped-valid and smp2017-train as .jsonl.gz files.
 A value counts as found if a mask covers all of it but a country code or an extension.

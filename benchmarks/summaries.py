@@ -1,28 +1,21 @@
 """Measures summaries. Each command prints what docs/summaries.md quotes.
 
-python benchmarks/summaries.py models CASES.jsonl --limit 8    each engine, on the same labelled conversations
-python benchmarks/summaries.py planted                         how many planted errors the check drops
-python benchmarks/summaries.py speed                           the rolling summary; `context` with a hanging model
+python -m benchmarks.summaries models CASES.jsonl --limit 8    each engine, on the same labelled conversations
+python -m benchmarks.summaries planted                         how many planted errors the check drops
 """
 
 import argparse
 import json
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from itertools import islice
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from helpers import planted as sets
-from helpers.fake_llm import HANG, fake_llm
-from helpers.histories import history
 
+from benchmarks.timing import alone
 from turnfold import Memory, Policy
 from turnfold.cli.history import read_values
 from turnfold.evaluation.cases import Budget, Case
@@ -47,8 +40,7 @@ def models(arguments: argparse.Namespace) -> None:
     results = []
     for engine in arguments.engines:
         # A process for each, so that its peak memory is its own.
-        with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-            results.append(pool.submit(measure, engine, cases).result())
+        results.append(alone(measure, engine, cases))
     for row, pairs in results:
         score = score or BertScore()
         print(json.dumps(row | {"bertscore": round(fmean(score(*pair) for pair in pairs), 4)}), flush=True)
@@ -99,33 +91,10 @@ def planted(_: argparse.Namespace) -> None:
         print(f"{name}: {sum(dropped)} of {len(dropped)} errors dropped, {sum(kept.values())} of {len(kept)} true kept")
 
 
-def speed(_: argparse.Namespace) -> None:
-    for turns in (50, 500):
-        messages = history(1, turns=turns + 150, tools=False)
-        with fake_llm(HANG) as llm:
-            for name, policy in (("no model", Policy()), ("a model that hangs", llm.policy(summary_timeout=600))):
-                session = Memory(policy=policy).session("s")
-                session.add(messages[:-300])
-                session.context(4000)
-                times = {"summary": [], "context": []}
-                for at in range(len(messages) - 300, len(messages), 2):
-                    session.add(messages[at : at + 2])
-                    for call, given in (("context", [4000]), ("summary", [])):
-                        started = time.perf_counter(), time.process_time()
-                        getattr(session, call)(*given)
-                        times[call].append((time.perf_counter() - started[0], time.process_time() - started[1]))
-                for call, both in times.items():
-                    wall, cpu = (1000 * sorted(column)[int(0.99 * len(column))] for column in zip(*both, strict=True))
-                    middle = 1000 * median(each for each, _ in both)
-                    print(
-                        f"{turns} turns, {name}, {call}: median {middle:.1f} ms, p99 {wall:.1f} ms ({cpu:.1f} of CPU)"
-                    )
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for command in (planted, speed, models):
+    for command in (planted, models):
         (own := commands.add_parser(command.__name__)).set_defaults(run=command)
     own.add_argument("cases", type=Path)
     own.add_argument("--limit", type=int, default=8)
