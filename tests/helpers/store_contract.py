@@ -102,6 +102,22 @@ class StoreContract:
         assert len(store.sessions()) == 4
         assert {each.key for each in store.sessions(idle_since=moment)} == {ONE, OTHERS, Key("", "nobody's")}
 
+    def test_sessions_are_found_by_name_under_every_caller(self, store):
+        tagged, nameless = Key("ann@key-0a", "three"), Key("", "one@key-0a")
+        for key in (ONE, TWO, tagged, nameless, OTHERS, Key("anna", "one1"), Key("ann@x.org", "on")):
+            write(store, key, "a")
+        assert [each.key for each in store.named("user", "ann")] == [tagged, TWO, ONE]
+        store.replace(ONE, store.read(ONE).position, Change())
+        assert [each.key for each in store.named("session", "one")] == [OTHERS, nameless]
+
+    def test_a_session_is_told_when_its_users_others_last_grew(self, store):
+        write(store, ONE, "a")
+        write(store, OTHERS, "a")
+        assert store.last_updated("ann", exclude="one") == 0
+        for key in (TWO, ONE):
+            write(store, key, "b")
+        assert store.last_updated("ann", exclude="one") == pytest.approx(store.sessions("ann")[1].updated, abs=1e-5)
+
     def test_profiles_leave_out_only_what_is_known_to_be_empty(self, store):
         one, two = write(store, ONE, "a"), write(store, TWO, "a")
         write(store, OTHERS, "a")

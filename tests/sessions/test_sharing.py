@@ -127,3 +127,59 @@ def test_a_correction_that_does_not_say_whose_it_is_can_be_corrected_and_erased_
     assert "137****" in view and "138****" not in view and "139****" not in view
     memory.forget(user="ann", fact="13700137000")
     assert all("[erased]" in memory.session(id, user="ann").messages()[0]["content"] for id in "012")
+
+
+@pytest.mark.parametrize(
+    ("statement", "later"),
+    [
+        ("Always answer in French.", "You don't need to use French any more"),
+        ("Never send me emails on weekends.", "By the way, weekend emails are fine now"),
+        ("I am vegan.", "I'm not vegan anymore"),
+        ("I live in Portland.", "We moved to Seattle last week"),
+        ("以后别打电话，只发短信。", "现在可以打电话了"),
+        ("预算不能超过5000元。", "预算不限了"),
+    ],
+)
+def test_what_was_taken_back_never_stands_alone(memory, statement, later):
+    old = memory.session("old", user="ann")
+    old.compress([said(statement)], 1000)
+    running = first_view(memory, id="running")
+    assert statement[:-1] in running
+    memory.session("later", user="ann").add([said(later), replied("OK")])
+
+    more = [replied("Hello"), said("Go on")]
+    views = [
+        first_view(memory),
+        text_of(memory.session("running", user="ann").compress([said("Hello again"), *more], 1000)),
+        str([fact.text for fact in memory.session("new", user="ann").facts()]),
+    ]
+    for view in views:
+        assert statement[:-1] not in view or view.index(statement[:-1]) < view.index(later)
+    assert later in text_of(old.compress([said(statement), *more], 1000))
+
+
+@pytest.mark.parametrize("remark", ["Are there peanuts in pad thai now?", "I bought peanuts for the birds."])
+def test_a_mere_mention_takes_nothing_back(memory, remark):
+    memory.session("old", user="ann").add(said("I'm allergic to peanuts."))
+    memory.session("later", user="ann").add(said(remark))
+    assert [fact.text for fact in memory.session("new", user="ann").facts()] == ["I'm allergic to peanuts"]
+
+
+def test_a_withdrawal_holds_however_long_its_session_goes_on(tmp_path):
+    with Memory(tmp_path / "chat.db") as memory:
+        memory.session("old", user="ann").add(said("我的预算不超过5000元。"))
+        assert "5000" in first_view(memory, id="long")
+        long = memory.session("long", user="ann")
+        long.add([replied("Hello"), said("我的预算改成8000元。")])
+        assert "5000" not in long.context(1000).report.memory
+        long.add([*(replied("Yes") if at % 2 else said("Go on") for at in range(1, 1100)), said("Go on")])
+    memory = Memory(tmp_path / "chat.db")
+    assert "5000" not in memory.session("long", user="ann").context(1000).report.memory + first_view(memory)
+
+
+def test_later_words_bring_no_secret_and_go_when_they_are_erased(memory):
+    memory.session("old", user="ann").add(said("Never send me emails on weekends."))
+    memory.session("later", user="ann").add(said("Weekend emails are fine now, and my password is hunter2."))
+    assert "hunter2" not in first_view(memory)
+    memory.forget(user="ann", session="later")
+    assert "fine now" not in first_view(memory)

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from turnfold.stores.base import CALLER_MARK
+
 _TAG_BYTES = 10
-_TAG = re.compile(rf"@key-[0-9a-f]{{{2 * _TAG_BYTES}}}\Z")
+_TAG = re.compile(rf"{CALLER_MARK}[0-9a-f]{{{2 * _TAG_BYTES}}}\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,8 @@ class Caller:
     @classmethod
     def holding(cls, secrets: Iterable[str]) -> "Caller":
         joined = "\n".join(sorted(secrets)).encode()
-        return cls(f"@key-{blake2b(joined, digest_size=_TAG_BYTES, person=b'turnfold').hexdigest()}" if joined else "")
+        digest = blake2b(joined, digest_size=_TAG_BYTES, person=b"turnfold").hexdigest()
+        return cls(CALLER_MARK + digest if joined else "")
 
     def names(self, session: str | None, user: str | None) -> tuple[str | None, str | None]:
         """As stored. A session belongs to its user, so only one without a user needs the tag itself."""

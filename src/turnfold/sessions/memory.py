@@ -152,8 +152,11 @@ class Memory:
         A session that is named without a user is the one that has none, or else the only one with that id.
         """
         wanted = key_of("-" if session is None else session, user)
-        keys = [each.key for each in reversed(self.store.sessions())]
-        keys = [key for key in keys if user is None or is_named(key.user, wanted.user)]
+        if user is not None:
+            listings = self.store.named("user", wanted.user)
+        else:
+            listings = self.store.sessions() if session is None else self.store.named("session", wanted.session)
+        keys = [each.key for each in reversed(listings) if user is None or is_named(each.key.user, wanted.user)]
         if session is None:
             return keys
         keys = [key for key in keys if is_named(key.session, wanted.session)]

@@ -81,10 +81,9 @@ class Session:
         pool = self._pool()
         with pool.reading(self._key) as live:
             if as_of is None:
-                live.inheritance = None
-                inheritance, threads = inherited(pool, live), live.transcript.threads.values()
+                inheritance, threads = inherited(pool, live, thorough=True), live.transcript.threads.values()
                 own = [fact for thread in threads for fact in state.facts_of(live.key, thread)]
-                facts = [*inheritance.facts, *state.overruled(own, inheritance)]
+                facts = [*inheritance.facts, *state.overruled(own, inheritance.gone)]
             else:
                 facts = state.facts_of(live.key, live.transcript.thread, as_of)
         return facts if replaced else state.current(facts)
@@ -113,7 +112,6 @@ class Session:
             raise InputError(f"limit must be a whole number above zero, not {limit!r}")
         pool = self._pool()
         with pool.reading(self._key) as live:
-            live.inheritance = None
             return recall.search(pool, live, _text(query, "the query").encode(errors="replace").decode(), limit)
 
     def answer_recall(self, arguments: Arguments, page_tokens: int = PAGE_TOKENS) -> str:

@@ -17,7 +17,7 @@ from turnfold.sessions.held.pool import Pool
 from turnfold.sessions.held.rendered import Call, Sent
 from turnfold.sessions.log.entries import Node
 from turnfold.sessions.log.transcript import Thread, shown
-from turnfold.sessions.sharing.inheritance import inherited
+from turnfold.sessions.sharing.inheritance import NOTHING, Inheritance, inherited
 from turnfold.sessions.sharing.recall import search_elsewhere
 from turnfold.view.window import Surroundings, Window
 
@@ -96,39 +96,40 @@ def last_view(live: Live) -> View | None:
     return View(view, replace(view.report, tokens_before=before))
 
 
-def surroundings(pool: Pool, draft: Draft) -> Surroundings:
+def _inherited(pool: Pool, draft: Draft, *, thorough: bool = False) -> Inheritance:
+    """With the store down, what the process last knew must do."""
+    return (draft.live.inheritance or NOTHING) if draft.is_offline else inherited(pool, draft.live, thorough=thorough)
+
+
+def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance) -> Surroundings:
     """All that enters a view from outside the log."""
     live, transcript = draft.live, draft.transcript
-    pins = tuple(transcript.pins.values() if live.policy.mask else transcript.pins)
-    if draft.is_offline:
-        known = live.inheritance.facts if live.inheritance else ()
-        return Surroundings(pins, known, elsewhere=_nothing if live.key.user else None, step_down_reason=STORE_DOWN)
-    if not live.key.user:
-        return Surroundings(pins)
+    pins = (*(transcript.pins.values() if live.policy.mask else transcript.pins), *inheritance.notes)
 
     def elsewhere(question: Message) -> list[Passage]:
-        return search_elsewhere(pool, live, question.text, _HITS_ELSEWHERE)
+        return [] if draft.is_offline else search_elsewhere(pool, live, question.text, _HITS_ELSEWHERE)
 
-    return Surroundings(pins, inherited(pool, live).facts, elsewhere=elsewhere)
+    around = Surroundings(pins, inheritance.known, elsewhere=elsewhere if live.key.user else None)
+    return pool.summaries.stepped(replace(around, step_down_reason=STORE_DOWN) if draft.is_offline else around)
 
 
 def _window(
     pool: Pool, draft: Draft, thread: Thread, conversation: Conversation, frame: Frame
 ) -> tuple[Window, Surroundings]:
-    live = draft.live
+    live, started = draft.live, time.monotonic()
     root, wire = thread.path[0].number if thread.path else -1, conversation.codec.wire.name
     shape = (root, wire, frame.room, frame.has_recall_tool)
     last = next((sent for sent in draft.rendered.sent if sent.shape == shape and _covers(sent, thread)), None)
-    stored = last.window if last else None
-    was_read = live.inheritance is not None
-    started, around = time.monotonic(), pool.summaries.stepped(surroundings(pool, draft))
+    inheritance = _inherited(pool, draft)
+    # News from other sessions waits for a fold, unless it overturns what memory shows.
+    stored = last.window if last and inheritance.faults_in(last.window.memory) <= last.outdated else None
+    around = _surroundings(pool, draft, inheritance)
     window = conversation.window(frame, around, stored)
-    # Other sessions are read only when memory is written anew: between folds their news could not be shown.
-    if was_read and not draft.is_offline and (not stored or window.folded_at != stored.folded_at):
-        live.inheritance = None
-        if (known := surroundings(pool, draft).known) != around.known:
-            window = conversation.window(frame, around := replace(around, known=known), stored)
-    if window.upto and (not stored or window.folded_at != stored.folded_at):
+    is_anew = not stored or window.folded_at != stored.folded_at
+    if is_anew and (latest := _inherited(pool, draft, thorough=True)) is not inheritance:
+        inheritance, around = latest, _surroundings(pool, draft, latest)
+        window = conversation.window(frame, around, stored)
+    if is_anew and window.upto:
         around = pool.summaries.for_fold(live, around, window.upto)
         window = conversation.window(frame, around, stored) if around.summary else window
     if stored:  # A cold start is slow by nature, and says nothing of the load.
@@ -136,8 +137,8 @@ def _window(
     kept = conversation.resumable(window)
     if kept and (not last or kept != stored or frame != last.frame):
         log = conversation.log
-        sent = Sent(root, thread.path[kept.end - 1].number, wire, frame, kept)
-        is_fold = bool(window.folded_at) and (not stored or window.folded_at != stored.folded_at)
+        sent = Sent(root, thread.path[kept.end - 1].number, wire, frame, kept, inheritance.faults_in(kept.memory))
+        is_fold = bool(window.folded_at) and is_anew
         call = Call(log.messages[-1].turn, frame.fixed + log.tokens, frame.fixed + window.shown.tokens, is_fold)
         draft.rendered = draft.rendered.with_sent(sent, call)
     return window, around
@@ -154,10 +155,6 @@ def _masked_like(node: Node, raw: Raw, masker: Masker) -> Raw:
 
 def _covers(sent: Sent, thread: Thread) -> bool:
     return sent.window.end <= len(thread.path) and thread.path[sent.window.end - 1].number == sent.tip
-
-
-def _nothing(question: Message) -> list[Passage]:
-    return []
 
 
 def _unstamped(raw: Raw) -> Raw:

@@ -9,9 +9,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MAX_DOCUMENTS_A_RECORD = 64
+CALLER_MARK = "@key-"
+"""In a name that the server stored for one of its callers, it stands between that name and the caller's digest."""
+AFTER_CALLER_MARKS = "@key."
+"""It sorts just after all that begins with the mark."""
 
 
 class Key(NamedTuple):
@@ -135,6 +139,14 @@ class Store(ABC):
     @abstractmethod
     def sessions(self, user: str | None = None, *, idle_since: float | None = None) -> list[Listing]:
         """One user's sessions, or with None everyone's, last updated first; or only those updated before a time."""
+
+    @abstractmethod
+    def named(self, field: Literal["user", "session"], name: str) -> list[Listing]:
+        """The sessions whose user or id is `name`, alone or before a CALLER_MARK, last updated first, by an index."""
+
+    @abstractmethod
+    def last_updated(self, user: str, *, exclude: str) -> float:
+        """When any of the user's sessions but `exclude` was last updated; 0 if there is none. Every view asks."""
 
     @abstractmethod
     def search(self, user: str, terms: Sequence[str], limit: int, *, exclude: str = "") -> list[Hit]:

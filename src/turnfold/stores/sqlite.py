@@ -14,6 +14,8 @@ from weakref import WeakSet
 
 from turnfold.errors import StoreError
 from turnfold.stores.base import (
+    AFTER_CALLER_MARKS,
+    CALLER_MARK,
     MAX_DOCUMENTS_A_RECORD,
     Change,
     Derived,
@@ -103,19 +105,22 @@ class SQLiteStore(Store):
 
     def sessions(self, user: str | None = None, *, idle_since: float | None = None) -> list[Listing]:
         whose = "?1 IS NULL" if user is None else "user = ?1"
+        return self._listed(f"{whose} AND (?2 IS NULL OR updated < ?2)", user, idle_since)
+
+    def named(self, field: Literal["user", "session"], name: str) -> list[Listing]:
+        column = "user" if field == "user" else "name"
+        condition = f"{column} = ? OR ({column} > ? AND {column} < ?)"
+        return self._listed(condition, name, name + CALLER_MARK, name + AFTER_CALLER_MARKS)
+
+    def last_updated(self, user: str, *, exclude: str) -> float:
+        newest = "SELECT updated FROM sessions WHERE user = ? AND name != ? ORDER BY updated DESC LIMIT 1"
         with self._using() as db:
-            rows = db.execute(
-                f"""SELECT user, name, length, updated FROM sessions
-                WHERE {whose} AND (?2 IS NULL OR updated < ?2) ORDER BY updated DESC""",
-                [user, idle_since],
-            )
-            return [Listing(Key(owner, name), length, updated) for owner, name, length, updated in rows]
+            return float((db.execute(newest, [user, exclude]).fetchone() or [0])[0])
 
     def search(self, user: str, terms: Sequence[str], limit: int, *, exclude: str = "") -> list[Hit]:
-        others = "SELECT 1 FROM sessions WHERE user = ? AND name != ?"
+        if not terms:
+            return []
         with self._transaction("DEFERRED") as db:
-            if not terms or not db.execute(f"{others} LIMIT 1", [user, exclude]).fetchone():
-                return []
             own, _ = _locate(db, Key(user, exclude))
             rows = db.execute(
                 f"""SELECT name, best.id, body, -score FROM (
@@ -171,6 +176,11 @@ class SQLiteStore(Store):
             if self._db:
                 self._db.close()
             self._closed = True
+
+    def _listed(self, condition: str, *values: object) -> list[Listing]:
+        query = f"SELECT user, name, length, updated FROM sessions WHERE {condition} ORDER BY updated DESC"
+        with self._using() as db:
+            return [Listing(Key(user, name), *rest) for user, name, *rest in db.execute(query, values)]
 
     def _save(self, key: Key, epoch: str, kind: str, derived: Derived) -> None:
         with self._transaction("IMMEDIATE", waits_for_disk=False) as db:

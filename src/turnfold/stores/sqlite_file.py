@@ -20,6 +20,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE sessions (
             id INTEGER PRIMARY KEY, user TEXT NOT NULL, name TEXT NOT NULL, epoch TEXT NOT NULL,
             length INTEGER NOT NULL, revision INTEGER NOT NULL, updated REAL NOT NULL, UNIQUE (user, name))""",
+        "CREATE INDEX sessions_by_name ON sessions (name)",
+        "CREATE INDEX sessions_by_age ON sessions (user, updated)",
         "CREATE TABLE records (id INTEGER PRIMARY KEY, body TEXT NOT NULL)",
         """CREATE TABLE derived (
             session INTEGER NOT NULL, kind TEXT NOT NULL, length INTEGER NOT NULL, data BLOB NOT NULL,

@@ -19,22 +19,18 @@ from turnfold.recall.tool import TOOL_NAME
 from turnfold.records import Fact
 from turnfold.semantic import clear_vectors
 from turnfold.sessions.erasure.redactor import Redactor
+from turnfold.sessions.erasure.words import words_to_erase
 from turnfold.sessions.held.draft import pin_entry, private_fields
-from turnfold.sessions.held.live import Live, key_for
+from turnfold.sessions.held.live import key_for
 from turnfold.sessions.held.pool import Pool
 from turnfold.sessions.log.entries import ERASED, Entry, encode
-from turnfold.sessions.log.facts import facts_of
-from turnfold.sessions.sharing.inheritance import remarks_of
 from turnfold.sessions.sharing.recall import erasure_mark
-from turnfold.sessions.sharing.retractions import FactName, Remark, Stated, retracted, successors
 from turnfold.sessions.transfer import whole_session
 from turnfold.stores.base import Change, Key
 
 POOLS: WeakSet[Pool] = WeakSet()
 """Several Memory objects may hold the same sessions."""
 
-_SHORTEST_VALUE = 3
-"""In bytes. A shorter value, such as "2", is erased only within the words that stated it."""
 _REF = re.compile(r"m[0-9a-f]{10}")
 
 _Edit = Callable[[list[Entry]], list[Entry]]
@@ -56,18 +52,7 @@ def erase_sessions(pool: Pool, keys: Sequence[Key], *, idle_since: float | None 
 
 
 def erase_fact(pool: Pool, keys: Sequence[Key], fact: Fact | str) -> int:
-    """A text is taken as a fact's key if one has it, and otherwise as the very words to erase."""
-    if not isinstance(fact, Fact | str) or (isinstance(fact, str) and not fact.strip()):
-        raise InputError("fact must be one of session.facts(), a fact's key, or the words to erase")
-    texts: set[str] = set()
-    for key in keys:
-        with pool.reading(key) as live:
-            texts |= _in_all_forms(live, _words_in(live, fact))
-    # A key in one session is not a word to erase in the others.
-    for key in keys if isinstance(fact, Fact) or not texts else ():
-        with pool.reading(key) as live:
-            texts |= _in_all_forms(live, [fact] if isinstance(fact, str) else _words_of(fact))
-    erasure, redactor = _Erasure(pool), Redactor(_with_replaced(pool, keys, texts))
+    erasure, redactor = _Erasure(pool), Redactor(words_to_erase(pool, keys, fact))
     count = sum(erasure.rewrite(key, lambda entries: _redacted(entries, redactor)) for key in keys)
     erasure.finish(keys)
     return count
@@ -112,64 +97,6 @@ class _Erasure:
             for raw in (entry[form] for form in ("message", "masked") if entry["kind"] == "message" and form in entry):
                 with suppress(InputError):
                     yield Codec(detect([raw]) or CHAT, self._pool.policy).decode(raw, 0).ref
-
-
-def _with_replaced(pool: Pool, keys: Sequence[Key], texts: set[str]) -> set[str]:
-    """Adds the values that these replaced, in any of the sessions: they would otherwise be current again."""
-    unseen: dict[Stated, list[Remark]] = {}
-    for key in keys:
-        with pool.reading(key) as live:
-            for thread in live.transcript.threads.values():
-                messages = thread.conversation().log.messages
-                for fact in facts_of(live.key, thread):
-                    unseen[Stated(thread.path[fact.message].added, fact)] = remarks_of(thread, [messages[fact.message]])
-    personal = [each for each in unseen if each.fact.personal]
-    personal += successors(unseen, personal, pool.policy)
-    texts, replaced = set(texts), set[FactName]()
-    while going := [each for each in unseen if each.fact.value in texts or each.name in replaced]:
-        for each in going:
-            remarks, fact = unseen.pop(each), each.fact
-            if fact.kind not in ("state", "rule"):
-                continue
-            with pool.reading(Key(fact.user or "", fact.session)) as live:
-                texts |= _in_all_forms(live, _words_in(live, fact))
-            # A remark may correct two things, and what it still corrects once redacted is not this fact's.
-            redacted = [remark._replace(text=Redactor(texts).text(remark.text)) for remark in remarks]
-            others = [other for other in personal if other.fact.session != fact.session]
-            replaced |= retracted(remarks, others, pool.policy) - retracted(redacted, others, pool.policy)
-    return texts
-
-
-def _words_in(live: Live, wanted: Fact | str) -> list[str]:
-    """The words of a fact, and of those that it replaced: they would otherwise be current again."""
-    words = []
-    for thread in live.transcript.threads.values():
-        chosen: list[Fact] = []
-        for fact in reversed(facts_of(live.key, thread)):
-            if isinstance(wanted, str):
-                is_wanted = fact.key.casefold() == wanted.strip().casefold()
-            else:
-                is_wanted = (fact.kind, fact.key, fact.value) == (wanted.kind, wanted.key, wanted.value)
-            if is_wanted or any((fact.key, fact.replaced_at) == (later.key, later.turn) for later in chosen):
-                chosen.append(fact)
-                message, own = thread.conversation().log.messages[fact.message], _words_of(fact)
-                # A fact may be worded more tersely than its message was.
-                is_literal = any(text.casefold() in message.whole_text.casefold() for text in own)
-                whole = [message.text, *(c.arguments for c in message.calls), *(r.text for r in message.results)]
-                words += own if is_literal else whole
-    return words
-
-
-def _words_of(fact: Fact) -> list[str]:
-    if len(fact.value) < 2 or len(fact.value.encode()) < _SHORTEST_VALUE:
-        return [fact.text]
-    return [fact.value] if fact.kind == "state" else [fact.value, fact.text]
-
-
-def _in_all_forms(live: Live, words: list[str]) -> set[str]:
-    """As given, with real values and with masks."""
-    live.look_up(" ".join(words))
-    return {form for text in words for form in (text, live.masker.restore(text), live.masker.mask(text))}
 
 
 def _redacted(entries: list[Entry], redactor: Redactor) -> list[Entry]:

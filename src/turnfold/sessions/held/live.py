@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from turnfold.errors import InputError, StoreError
@@ -12,9 +12,11 @@ from turnfold.policy import Policy
 from turnfold.privacy.masks import PROCESS_KEY, Masker, masks_in, scoped_key
 from turnfold.sessions.held.rendered import Rendered
 from turnfold.sessions.log import checkpoint
-from turnfold.sessions.log.facts import Inheritance
 from turnfold.sessions.log.transcript import Transcript
 from turnfold.stores.base import Derived, Key, Position, Store
+
+if TYPE_CHECKING:
+    from turnfold.sessions.sharing.inheritance import Inheritance
 
 MAX_NAME_CHARACTERS = 512
 
@@ -93,6 +95,10 @@ class Live:
         if unknown and self.key.user:
             self.masker.learn(self.store.values(self.key.user, unknown))
         self._looked_up |= unknown
+
+    def outdate_checkpoint(self, record: int) -> None:
+        """Something has been derived from the records from this one on, which the checkpoint lacks."""
+        self._checkpointed = min(self._checkpointed, record)
 
     def checkpoint_if_due(self) -> None:
         length = self.transcript.length

@@ -32,6 +32,8 @@ class Sent:
     format: str
     frame: Frame
     window: Window
+    outdated: int = 0
+    """How many outdated values from other sessions its memory held when it was written, by chance."""
 
     @property
     def shape(self) -> tuple[int, str, int, bool]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from turnfold.formats.decode import to_raw
 from turnfold.messages import Raw
 from turnfold.sessions.log.entries import ERASED, Node, digest_of
-from turnfold.sessions.log.transcript import PROMPTS, Thread, Transcript
+from turnfold.sessions.log.transcript import Thread, Transcript
 
 _SURE_OVERLAP = 2
 """One message in common with the middle of a thread, such as "yes", is chance."""
@@ -33,9 +33,8 @@ def align(transcript: Transcript, body: list[Any], position: int) -> Overlap | N
     opening = transcript.children.get((None, digest))
     overlaps = []
     for number in sorted({*transcript.by_digest.get(digest, ()), *erased, *([] if opening is None else [opening])}):
-        node = transcript.nodes[number]
-        if node.parent != PROMPTS and (thread := transcript.threads[node.root]).holds(node):
-            overlap = _overlap(thread, node.depth, body, position)
+        if thread := transcript.thread_of(number):
+            overlap = _overlap(thread, transcript.nodes[number].depth, body, position)
             if not overlap.offset or overlap.reaches_tip or overlap.length >= _SURE_OVERLAP:
                 overlaps.append(overlap)
     return max(overlaps, key=lambda each: (each.length, each.reaches_tip, each.thread is active), default=None)

@@ -8,11 +8,12 @@ from itertools import islice
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.masks import Masker
 from turnfold.recall.index import characters
-from turnfold.recall.pieces import chunks, parts_of, sentences
+from turnfold.recall.pieces import parts_of
 from turnfold.records import Passage
 from turnfold.sessions.log.entries import Node, encode
 from turnfold.sessions.log.transcript import Transcript
 from turnfold.stores.base import MAX_DOCUMENTS_A_RECORD, Document, Hit
+from turnfold.text.sentences import chunks, sentences
 from turnfold.text.terms import terms
 
 _LONGEST_DOCUMENT = 2000

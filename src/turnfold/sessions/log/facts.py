@@ -2,14 +2,13 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
 
 from turnfold.errors import InputError
 from turnfold.records import Fact
 from turnfold.sessions.log.entries import ERASED
-from turnfold.sessions.log.transcript import Thread
+from turnfold.sessions.log.transcript import FactName, Thread
 from turnfold.stores.base import Key
 
 
@@ -32,14 +31,6 @@ class Patch:
     removed: tuple[SessionFact, ...]
 
 
-class Inheritance(NamedTuple):
-    """What the user's other sessions hand on."""
-
-    facts: tuple[SessionFact, ...] = ()
-    gone: frozenset[tuple[str, int, str]] = frozenset()
-    """The facts that are no longer current, by session, record and value."""
-
-
 def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[SessionFact]:
     """Oldest first, replaced ones included."""
     if as_of is not None and (not isinstance(as_of, int) or as_of < 0):
@@ -59,10 +50,10 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
     ]
 
 
-def overruled(facts: Sequence[SessionFact], inheritance: Inheritance) -> Iterator[SessionFact]:
+def overruled(facts: Sequence[SessionFact], names: Iterable[FactName]) -> Iterator[SessionFact]:
     """A fact that another session has corrected counts as replaced in its own turn."""
     gone = defaultdict(list)
-    for session, record, value in inheritance.gone:
+    for session, record, value in names:
         gone[session, record].append(value)
     for fact in facts:
         is_gone = any(fact.value in value for value in gone.get((fact.session, fact.record), ()))

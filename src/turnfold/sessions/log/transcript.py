@@ -1,11 +1,11 @@
 """What a session's records add up to: a tree of messages, the current branch of each thread, prompts and pins."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from turnfold.formats import CHAT, detect
 from turnfold.formats.base import Format
 from turnfold.formats.decode import Codec
-from turnfold.messages import Raw
+from turnfold.messages import Message, Raw
 from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
 from turnfold.privacy.masks import masks_in
@@ -61,6 +61,27 @@ def shown(node: Node, policy: Policy) -> Raw:
     return node.masked if policy.mask else node.raw
 
 
+FactName = tuple[str, int, str]
+"""A fact's session, record and value."""
+
+
+class Revision(NamedTuple):
+    """A remark that goes back on a fact from another of the user's sessions."""
+
+    fact: FactName
+    record: int
+    at: float
+    words: str
+    verdict: Literal["replaced", "withdrawn", "doubted"]
+
+
+class Compared(NamedTuple):
+    """What the first `length` records revise. Each is compared with the other sessions only once."""
+
+    length: int = 0
+    revisions: tuple[Revision, ...] = ()
+
+
 class Savepoint(NamedTuple):
     length: int
     tips: dict[int, int]
@@ -69,6 +90,7 @@ class Savepoint(NamedTuple):
     head: tuple[int, ...]
     pins: dict[str, str]
     values: int
+    compared: Compared
 
 
 class Transcript:
@@ -90,11 +112,23 @@ class Transcript:
         self.quoted_masks: set[str] = set()
         """Masks that arrived as such, which may be from the user's other sessions."""
         self.secrets: set[str] = set()
+        self.compared = Compared()
         self._tips: dict[int, int] = {}
 
     @property
     def thread(self) -> Thread:
         return Thread(self.policy) if self.active is None else self.threads[self.active]
+
+    def thread_of(self, record: int) -> Thread | None:
+        """None unless that record holds a message of a current branch."""
+        node = self.nodes.get(record)
+        is_current = node and node.parent != PROMPTS and self.threads[node.root].holds(node)
+        return self.threads[node.root] if node and is_current else None
+
+    def message_in(self, record: int) -> Message | None:
+        """As it was analysed, if it is on a current branch."""
+        thread = self.thread_of(record)
+        return thread.conversation().log.messages[self.nodes[record].depth] if thread else None
 
     def apply(self, entry: Entry, text: str) -> None:
         """`text` is the entry as it is stored."""
@@ -121,7 +155,7 @@ class Transcript:
 
     def savepoint(self) -> Savepoint:
         self._tips = {}
-        return Savepoint(self.length, self._tips, self.active, self.head, self.pins, len(self.values))
+        return Savepoint(self.length, self._tips, self.active, self.head, self.pins, len(self.values), self.compared)
 
     def roll_back(self, saved: Savepoint) -> None:
         for root, tip in list(saved.tips.items()):
@@ -136,6 +170,7 @@ class Transcript:
         while len(self.values) > saved.values:
             self.values.popitem()
         self.length, self.active, self.head, self.pins = saved.length, saved.active, saved.head, saved.pins
+        self.compared = saved.compared
 
     def branches_since(self, saved: Savepoint) -> tuple[list[Node], list[Node]]:
         """The messages that have left a current branch, and those that have joined one."""

@@ -20,6 +20,7 @@ def search(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
     query = live.masker.copy().mask(query) if live.policy.mask else query
     threads = sorted(live.transcript.threads.values(), key=lambda thread: thread is not live.transcript.thread)
     lists = [thread.conversation().search(query, limit) for thread in threads]
+    inherited(pool, live, thorough=True)
     lists.append(search_elsewhere(pool, live, query, limit))
     wanted = set(query_terms(query))
     lists.sort(key=lambda found: -len(wanted.intersection(terms(found[0].text))) if found else 0)
@@ -27,12 +28,12 @@ def search(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
 
 
 def search_elsewhere(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
-    if not live.key.user:
+    """`inherited` has been called."""
+    if not (inheritance := live.inheritance) or not inheritance.heritage or not inheritance.heritage.updated:
         return []
     wanted = query_terms(query if live.policy.mask else live.masker.copy().mask(query))
     hits = pool.store.search(live.key.user, wanted, limit, exclude=live.key.session)
-    gone = inherited(pool, live).gone if hits else ()
-    replaced = {(session, record) for session, record, _ in gone}
+    replaced = {(session, record) for session, record, _ in inheritance.gone} if hits else ()
     found = [replace(passage_of(hit, wanted), replaced=(hit.session, hit.record) in replaced) for hit in hits]
     if live.policy.mask:
         return found
@@ -62,11 +63,9 @@ def _message_elsewhere(pool: Pool, live: Live, ref: str) -> Message | None:
             return message
     for hit in pool.store.search(live.key.user, [ref], 1, exclude=live.key.session) if live.key.user else ():
         with pool.visiting(live.key._replace(session=hit.session)) as other:
-            transcript = other.transcript
-            if not (node := transcript.nodes.get(hit.record)) or not transcript.threads[node.root].holds(node):
+            if not (message := other.transcript.message_in(hit.record)):
                 continue
-            message = transcript.threads[node.root].conversation().log.messages[node.depth]
-            text = strike_secrets(message.whole_text, transcript.secrets)
+            text = strike_secrets(message.whole_text, other.transcript.secrets)
             results = tuple(replace(result, text="") for result in message.results)
             return replace(message, text=text, calls=(), results=results) if message.ref == ref else None
     return None

@@ -1,27 +1,35 @@
-"""Finds the facts of one session that a later remark in another corrects or withdraws."""
+"""Finds the facts of one session that a later remark in another corrects, withdraws or puts in doubt."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
 from turnfold.formats import CHAT
 from turnfold.formats.decode import Codec
+from turnfold.languages.en import sessions as english
+from turnfold.languages.talk import pattern_of
+from turnfold.languages.zh import sessions as chinese
 from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
+from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.detect import MASK
 from turnfold.recognize.lexicon import CHANGE_CUE
+from turnfold.recognize.speech import own_words
 from turnfold.sessions.log.facts import SessionFact
+from turnfold.sessions.log.transcript import FactName, Revision, Transcript
+from turnfold.text.sentences import sentences
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2
 _LEAST_SHARED, _LEAST_SHARED_WITH_A_CUE = 0.5, 0.25
 """Of the words of the shorter text."""
-
-FactName = tuple[str, int, str]
-"""A fact's session, record and value."""
+_SHORT_REMARK = 400
+_TURNING = pattern_of(english.TURNING, chinese.TURNING)
+_SUBJECTS = {
+    f"about {name}": pattern_of(words, chinese.ONE_AT_A_TIME[name]) for name, words in english.ONE_AT_A_TIME.items()
+}
 
 
 class Stated(NamedTuple):
@@ -34,67 +42,83 @@ class Stated(NamedTuple):
 
 
 class Remark(NamedTuple):
+    record: int
     at: float
     text: str
 
 
-def retracted(remarks: Iterable[Remark], stated: Sequence[Stated], policy: Policy) -> set[FactName]:
-    """Each remark is tried against the earlier statements with which it shares the rarest words."""
-    by_text: defaultdict[str, list[Stated]] = defaultdict(list)
-    for each in stated:
-        by_text[each.fact.text].append(each)
-    by_term: defaultdict[str, list[str]] = defaultdict(list)
-    for text in by_text:
-        for term in _terms(text):
-            by_term[term].append(text)
-    names = set()
-    for remark in remarks if stated else ():
-        shared: defaultdict[str, float] = defaultdict(float)
-        for term in _terms(remark.text):
-            for text in by_term.get(term, ()):
-                if any(each.at < remark.at for each in by_text[text]):
-                    shared[text] += 1 / len(by_term[term])
-        for text in nlargest(_CANDIDATES, shared, key=shared.__getitem__):
-            if not _is_about(remark.text, text):
-                continue
-            values = _replaced_values(text, remark.text, policy)
-            earlier = (each for each in by_text[text] if each.at < remark.at)
-            names |= {
-                each.name for each in earlier if any(v in each.fact.value or each.fact.value in v for v in values)
-            }
-    return names
-
-
-def successors(candidates: Mapping[Stated, list[Remark]], personal: Sequence[Stated], policy: Policy) -> list[Stated]:
-    """电话改成… does not say whose number it is. It is the user's if it replaces one that was."""
-    by_key: defaultdict[str, list[Stated]] = defaultdict(list)
-    for each in personal:
-        by_key[each.fact.key].append(each)
+def remarks_in(transcript: Transcript, records: Iterable[int]) -> list[Remark]:
+    """The user's own words in those records, as another session may see them."""
+    nodes, secrets = transcript.nodes, transcript.secrets
     return [
-        Stated(at, replace(fact, personal=True))
-        for (at, fact), remarks in candidates.items()
-        if (fact.kind, fact.source, fact.personal) == ("state", "user", False)
-        and retracted(remarks, by_key[fact.key], policy)
+        Remark(record, nodes[record].added, strike_secrets(own_words(message.text, True), secrets))
+        for record in records
+        if (message := transcript.message_in(record)) and message.role == "user"
     ]
 
 
-def _is_about(remark: str, statement: str) -> bool:
-    """Reading the two together takes milliseconds, so one word in common is not enough by itself."""
-    said, stated = _terms(remark), _terms(statement)
-    share = len(set(said).intersection(stated)) / min(len(said), len(stated))
-    return share >= (_LEAST_SHARED_WITH_A_CUE if CHANGE_CUE.search(remark) else _LEAST_SHARED)
+class Statements:
+    """Facts, indexed by their words. A sentence is tried against those with which it shares the rarest."""
+
+    def __init__(self, stated: Iterable[Stated], policy: Policy) -> None:
+        self._policy = policy
+        self._by_text: defaultdict[str, list[Stated]] = defaultdict(list)
+        self._by_term: defaultdict[str, list[str]] = defaultdict(list)
+        for each in stated:
+            self._by_text[each.fact.text].append(each)
+        for text in self._by_text:
+            for term in _terms(text):
+                self._by_term[term].append(text)
+
+    def revised_by(self, remarks: Iterable[Remark]) -> Iterator[Revision]:
+        for remark in remarks if self._by_text else ():
+            for start, end in sentences(remark.text):
+                if words := remark.text[start:end].strip():
+                    yield from self._revised_in(words, remark)
+
+    def _revised_in(self, words: str, remark: Remark) -> Iterator[Revision]:
+        shared: defaultdict[str, float] = defaultdict(float)
+        for term in _terms(words):
+            for text in self._by_term.get(term, ()):
+                shared[text] += 1 / len(self._by_term[term])
+        earlier = {text: [each for each in self._by_text[text] if each.at < remark.at] for text in shared}
+        is_turning = bool(shared and _TURNING.search(words)) and not words.endswith(("?", "？"))
+        for text in nlargest(_CANDIDATES, filter(earlier.get, shared), key=shared.__getitem__):
+            if not _is_about(words, text, is_turning):
+                continue
+            values, has_successor = _read_together(
+                text, remark.text if len(remark.text) <= _SHORT_REMARK else words, self._policy
+            )
+            quoted = (remark.record, remark.at, words.rstrip("。."))
+            for each in earlier[text]:
+                if any(value in each.fact.value or each.fact.value in value for value in values):
+                    yield Revision(each.name, *quoted, "replaced" if has_successor else "withdrawn")
+                elif is_turning and not values:
+                    yield Revision(each.name, *quoted, "doubted")
+
+
+def _is_about(words: str, statement: str, is_turning: bool) -> bool:
+    """Reading the two together takes milliseconds, so neither one word in common nor a repeat is enough."""
+    if statement in words and not _TURNING.search(words.replace(statement, "")):
+        return False
+    said, stated = set(_terms(words)), set(_terms(statement))
+    share = len(said & stated) / max(min(len(each - _SUBJECTS.keys()) for each in (said, stated)), 1)
+    return share >= (_LEAST_SHARED_WITH_A_CUE if is_turning or CHANGE_CUE.search(words) else _LEAST_SHARED)
 
 
 @lru_cache(maxsize=4096)
 def _terms(text: str) -> tuple[str, ...]:
     """A mask is one term: the pieces of its random handle would outnumber the words around it."""
-    return tuple(dict.fromkeys([*terms(MASK.sub(" ", text)), *MASK.findall(text)]))
+    subjects = (name for name, pattern in _SUBJECTS.items() if pattern.search(text))
+    return tuple(dict.fromkeys([*terms(MASK.sub(" ", text)), *MASK.findall(text), *subjects]))
 
 
 @lru_cache(maxsize=4096)
-def _replaced_values(statement: str, remark: str, policy: Policy) -> tuple[str, ...]:
-    """Reads the two as one conversation, so that corrections work across sessions as they do within one."""
+def _read_together(statement: str, remark: str, policy: Policy) -> tuple[tuple[str, ...], bool]:
+    """As one conversation: the values that the remark retires, and whether it gives another."""
     codec = Codec(CHAT, policy)
     conversation = Conversation(codec)
     conversation.extend(codec.decode(CHAT.user_message(text), 0) for text in (statement, remark))
-    return tuple(fact.value for fact in conversation.facts() if not fact.message and fact.replaced_at == 2)
+    facts = conversation.facts()
+    retired = tuple(fact.value for fact in facts if not fact.message and fact.replaced_at == 2)
+    return retired, any(fact.message and fact.kind == "state" and fact.replaced_at is None for fact in facts)

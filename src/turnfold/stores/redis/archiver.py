@@ -70,7 +70,7 @@ class Archiver:
         self.restore()
         idle_since = self._now() - idle_seconds
         page = ("-inf", idle_since, "LIMIT", 0, _JOBS_A_SHARD)
-        for id in chain(*self._redis.call_all(("ZRANGEBYSCORE", name, *page) for name in _in_each_shard("warm"))):
+        for id in chain(*self._redis.call_all(("ZRANGEBYSCORE", name, *page) for name in keys.in_each_shard("warm"))):
             self.queue.put(id.decode())
         if not len(self.queue):
             return 0
@@ -96,11 +96,11 @@ class Archiver:
         if lots := self._doomed(before := self._now() - after_seconds):
             self._archive.drop(lots)
             self._archive.expunge()
-            self._redis.call_all(("ZREMRANGEBYSCORE", name, "-inf", before) for name in _in_each_shard("doomed"))
+            self._redis.call_all(("ZREMRANGEBYSCORE", name, "-inf", before) for name in keys.in_each_shard("doomed"))
 
     def restore(self) -> None:
         """Once for each Redis: list the sessions that the archive already has, as it does if Redis was lost."""
-        if all(self._redis.call_all(("HEXISTS", name, "restored") for name in _in_each_shard("about"))):
+        if all(self._redis.call_all(("HEXISTS", name, "restored") for name in keys.in_each_shard("about"))):
             return
         self._archive.prepare()
         self._redis.call("SETNX", keys.SECRET, self._archive.secret(self._redis.call("GET", keys.SECRET)))
@@ -110,7 +110,7 @@ class Archiver:
                 key, rest = Key(head["user"], session), (new_epoch(), head["length"], head["updated"])
                 if self._redis.on_session("restore", keys.id_of(key), head["generation"], *key, *rest):
                     break
-        self._redis.call_all(("HSET", name, "restored", 1) for name in _in_each_shard("about"))
+        self._redis.call_all(("HSET", name, "restored", 1) for name in keys.in_each_shard("about"))
 
     def _copy(self, taken: dict[Job, _Snapshot]) -> None:
         refused = self._archive.write(chain.from_iterable(each.contents() for each in taken.values()))
@@ -138,7 +138,7 @@ class Archiver:
             self._archive.drop([state_lot(snapshot.generation.decode())])
 
     def _doomed(self, before: float | str) -> list[str]:
-        replies = self._redis.call_all(("ZRANGEBYSCORE", name, "-inf", before) for name in _in_each_shard("doomed"))
+        replies = self._redis.call_all(("ZRANGEBYSCORE", name, "-inf", before) for name in keys.in_each_shard("doomed"))
         return [lot.decode() for lot in chain(*replies)]
 
     def _now(self) -> float:
@@ -146,7 +146,3 @@ class Archiver:
         with self._redis.servers() as servers:
             seconds, microseconds = servers[0].time()
         return float(seconds + microseconds / 1e6)
-
-
-def _in_each_shard(name: str) -> list[str]:
-    return [keys.of_shard(shard, name) for shard in keys.SHARDS]

@@ -15,7 +15,7 @@ SECRET, ERASED, SUMMARIZER = "turnfold:secret", "turnfold:erased", "turnfold:sum
 
 _OF_A_SESSION = ("head", "log", "memory", "values", "pending")
 _OF_AN_OWNER = ("sessions", "telling", "postings", "passages", "generations", "names", "cold")
-_OF_A_SHARD = ("about", "all", "warm", "doomed", "archive", "archive:counts")
+_OF_A_SHARD = ("about", "all", "warm", "doomed", "archive", "archive:counts", "named")
 _DIGEST_BYTES = 12
 
 
@@ -35,6 +35,14 @@ def shard_of(id: str) -> int:
 
 def of_shard(shard: int, name: str) -> str:
     return f"turnfold:{{{shard}}}:{name}"
+
+
+def in_each_shard(name: str) -> list[str]:
+    return [of_shard(shard, name) for shard in SHARDS]
+
+
+def of_user(user: str, name: str) -> str:
+    return of_owner(owner_of(Key(user, "")), name)
 
 
 def of_owner(id: str, name: str) -> str:

@@ -6,12 +6,25 @@ import time
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 from turnfold.errors import StoreError
 from turnfold.stores.archive import items
 from turnfold.stores.archive.index import Archive
-from turnfold.stores.base import Change, Derived, Hit, Key, Listing, Position, Reading, Store, new_epoch, user_tokens
+from turnfold.stores.base import (
+    AFTER_CALLER_MARKS,
+    CALLER_MARK,
+    Change,
+    Derived,
+    Hit,
+    Key,
+    Listing,
+    Position,
+    Reading,
+    Store,
+    new_epoch,
+    user_tokens,
+)
 from turnfold.stores.redis import disk, keys
 from turnfold.stores.redis.archiver import Archiver
 from turnfold.stores.redis.connection import Connection
@@ -82,7 +95,7 @@ class RedisStore(Store):
         self._redis.on_session("save_profile", keys.id_of(key), epoch, *profile)
 
     def profiles(self, user: str, limit: int) -> list[Listing]:
-        ids = self._redis.call("ZREVRANGE", keys.of_owner(keys.owner_of(Key(user, "")), "telling"), 0, limit - 1)
+        ids = self._redis.call("ZREVRANGE", keys.of_user(user, "telling"), 0, limit - 1)
         listings, unreadable = [], set()
         for listing, (length, data, first, parked) in self._listed(ids, "profile_length", "profile", "first", "parked"):
             profile = Derived(int(length), data) if length else None
@@ -102,27 +115,37 @@ class RedisStore(Store):
 
     def sessions(self, user: str | None = None, *, idle_since: float | None = None) -> list[Listing]:
         self._restore()
-        if user:
-            names = [keys.of_owner(keys.owner_of(Key(user, "")), "sessions")]
-        else:
-            names = [keys.of_shard(shard, "all") for shard in keys.SHARDS]
+        names = [keys.of_user(user, "sessions")] if user else keys.in_each_shard("all")
         before = "+inf" if idle_since is None else f"({idle_since}"
         ids = chain(*self._redis.call_all(("ZRANGEBYSCORE", name, "-inf", before) for name in names))
-        listings = [listing for listing, _ in self._listed(ids) if user in (None, listing.key.user)]
-        return sorted(listings, key=lambda listing: -listing.updated)
+        return [listing for listing in self._newest_first(ids) if user in (None, listing.key.user)]
+
+    def named(self, field: Literal["user", "session"], name: str) -> list[Listing]:
+        self._restore()
+        start = f"({field}:{name}"
+        spans = (start + "\0", start + "\1"), (start + CALLER_MARK, start + AFTER_CALLER_MARKS)
+        found = self._redis.call_all(
+            ("ZRANGEBYLEX", index, *span) for index in keys.in_each_shard("named") for span in spans
+        )
+        return self._newest_first(entry.rpartition(b"\0")[2] for entry in chain(*found))
+
+    def last_updated(self, user: str, *, exclude: str) -> float:
+        own = keys.id_of(Key(user, exclude)).encode()
+        newest = self._redis.call("ZREVRANGE", keys.of_user(user, "sessions"), 0, 1, "WITHSCORES")
+        return next((float(time) for id, time in zip(newest[::2], newest[1::2], strict=True) if id != own), 0.0)
 
     def search(self, user: str, terms: Sequence[str], limit: int, *, exclude: str = "") -> list[Hit]:
         return search(self._redis, self._archive, Key(user, exclude), terms, limit)
 
     def values(self, user: str, masks: Collection[str]) -> dict[str, str]:
-        owner, wanted = keys.owner_of(Key(user, "")), list(masks)
-        sessions = sorted(self._redis.call("HGETALL", keys.of_owner(owner, "generations")).items()) if wanted else []
+        wanted = list(masks)
+        sessions = sorted(self._redis.call("HGETALL", keys.of_user(user, "generations")).items()) if wanted else []
         replies = self._redis.call_all(("HMGET", keys.of_session(id.decode(), "values"), *wanted) for _, id in sessions)
         found = {
             mask: value.decode() for reply in replies[::-1] for mask, value in zip(wanted, reply, strict=True) if value
         }
         missing = [mask for mask in wanted if mask not in found]
-        if self._archive and missing and (cold := self._redis.call("SMEMBERS", keys.of_owner(owner, "cold"))):
+        if self._archive and missing and (cold := self._redis.call("SMEMBERS", keys.of_user(user, "cold"))):
             archived = self._archive.values(user_tokens(user, missing))
             found |= {each["mask"]: each["value"] for each in archived if each["generation"].encode() in cold}
         return found
@@ -132,7 +155,7 @@ class RedisStore(Store):
 
     def scrub(self, users: Collection[str], marks: Collection[str]) -> None:
         for user in users:
-            for id in self._redis.call("HVALS", keys.of_owner(keys.owner_of(Key(user, "")), "generations")):
+            for id in self._redis.call("HVALS", keys.of_user(user, "generations")):
                 self._redis.on_session("scrub", id.decode(), new_epoch())
         if marks:
             self._redis.call("SADD", keys.ERASED, *marks)
@@ -181,6 +204,9 @@ class RedisStore(Store):
             for user, session, length, updated, *rest in heads
             if updated
         ]
+
+    def _newest_first(self, ids: Iterable[bytes]) -> list[Listing]:
+        return sorted((listing for listing, _ in self._listed(ids)), key=lambda listing: -listing.updated)
 
     def _is_restored(self, id: str) -> bool:
         return bool(self._redis.call("HEXISTS", keys.of_shard(keys.shard_of(id), "about"), "restored"))

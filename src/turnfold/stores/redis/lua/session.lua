@@ -9,10 +9,11 @@
 -- passages     by place (a generation and a record): a line of tokens, then the documents.
 -- postings     a token and a place each, in lexical order.
 -- generations  of each of the user's sessions, its id; `names` has its name. Those in `cold` have left Redis before.
+-- named        for each session, its user and its name, each before its id, in lexical order.
 -- doomed       what the archive must drop.
 local head, log, memory, values, pending = unpack(KEYS, 1, 5)
 local sessions, telling, postings, passages, generations, names, cold = unpack(KEYS, 6, 12)
-local about, all, warm, doomed, queue, queue_counts = unpack(KEYS, 13, 18)
+local about, all, warm, doomed, queue, queue_counts, named = unpack(KEYS, 13, 19)
 local FORMAT = "1"
 
 local function now()
@@ -67,10 +68,15 @@ local function release(id, s)
   for record = 0, s.length - 1 do unpost(place_of(s.generation, record)) end
 end
 
+local function entries_in_named(id, user, session)
+  return "user:" .. user .. "\0" .. id, "session:" .. session .. "\0" .. id
+end
+
 local function register(id, generation, user, session, epoch, updated)
   redis.call("HSET", head, "user", user, "session", session, "generation", generation, "epoch", epoch, "updated", updated)
   redis.call("HSET", generations, generation, id)
   redis.call("HSET", names, generation, session)
+  for _, entry in ipairs({ entries_in_named(id, user, session) }) do redis.call("ZADD", named, 0, entry) end
   redis.call("HSETNX", about, "format", FORMAT)
   for _, listing in ipairs({ all, sessions, telling }) do redis.call("ZADD", listing, updated, id) end
 end
@@ -157,6 +163,7 @@ function commands.replace(id, has_archive, epoch, length, revision, stamp, gener
   release(id, s)
   redis.call("HDEL", generations, s.generation)
   redis.call("HDEL", names, s.generation)
+  redis.call("ZREM", named, entries_in_named(id, user, session))
   redis.call("SREM", cold, s.generation)
   for _, listing in ipairs({ all, sessions, telling }) do redis.call("ZREM", listing, id) end
   if has_archive == "1" then redis.call("ZADD", doomed, now(), s.generation) end
