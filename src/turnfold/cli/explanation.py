@@ -17,6 +17,7 @@ from turnfold.policy import Policy
 from turnfold.records import Report, View
 from turnfold.summarize.topics import Topic, topic_tree
 from turnfold.text.blocks import split_heading
+from turnfold.text.sentences import one_line
 
 _WIDEST = 110
 _BAR = 44
@@ -58,7 +59,8 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
     if report.step_down:
         sections.append(Text(f"Stepped down to level {report.step_down}: {escaped(report.step_down_reason)}", "red"))
     if report.folded:
-        sections.append(_panel(Text(_preview(messages[-1])), f"Newest message, from the {messages[-1].role}", "green"))
+        newest = Text(escaped(one_line(messages[-1].whole_text, _PREVIEW_CHARACTERS)))
+        sections.append(_panel(newest, f"Newest message, from the {messages[-1].role}", "green"))
     print_sections(sections)
 
 
@@ -138,11 +140,6 @@ def _recalled(report: Report) -> Table:
         origin = f"turn {passage.turn}, {passage.source[:24]}{', since replaced' if passage.replaced else ''}"
         table.add_row(Text(escaped(origin)), Text(escaped(passage.text)))
     return table
-
-
-def _preview(message: Message) -> str:
-    text = " ".join(message.whole_text[: _PREVIEW_CHARACTERS + 1].split())
-    return escaped(text) + ("…" if len(message.whole_text) > _PREVIEW_CHARACTERS else "")
 
 
 def _panel(content: RenderableType, title: str, colour: str) -> Panel:

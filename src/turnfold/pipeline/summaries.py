@@ -10,12 +10,12 @@ from turnfold.messages import Message
 from turnfold.pipeline.conversation import Conversation, Frame
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import secret_words, strike_secrets
-from turnfold.recall.pieces import sentences
 from turnfold.summarize.engine import Engine, Round, still_true
 from turnfold.summarize.points import ROLLING_TURNS, Point, rolling_summary
 from turnfold.summarize.steps import NO_MODELS
 from turnfold.summarize.support import Line
 from turnfold.summarize.topics import TREE_FROM_TURN
+from turnfold.text.sentences import sentences
 from turnfold.view.window import Surroundings, Window
 
 CONTEXT_MESSAGES = 200

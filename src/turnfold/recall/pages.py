@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from turnfold.recall.pieces import chunks
+from turnfold.text.sentences import chunks
 from turnfold.text.terms import terms
 from turnfold.text.tokens import Count
 

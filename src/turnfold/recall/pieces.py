@@ -8,17 +8,11 @@ from typing import Literal, NamedTuple
 from turnfold.messages import Message
 from turnfold.recall.tool import is_recall_call
 from turnfold.recall.wording import spellings
+from turnfold.text.sentences import Span, chunks, is_question, sentences
 
-_LONGEST_SENTENCE = 320
 _LONGEST_CHUNK = 200
 _LONGEST_SPEECH = 50_000
 """A longer one is a paste, which could have a million tiny sentences."""
-_SENTENCE_END = re.compile(
-    r"[.!?](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Jr|No)\.)(?<!Mrs\.)(?<!\b(?:e\.g|i\.e)\.)(?<!^\d\.)(?<!^\d\d\.)"
-    r"[\"')”’]? +(?![a-z]\W)|[。！？।؟][。！？”’」）]*\s*|\n\s*",
-    re.MULTILINE,
-)
-_BREAKS = (("\n", "\\n"), ("}, ", "},", "; ", "；", "。"), (", ", "，", '",'), (" ", ",", "、"))
 
 
 class Trait(IntEnum):
@@ -41,7 +35,6 @@ for _trait in list(Trait)[: Trait.NAME]:
         _TRAIT_WORDS[_word] = _TRAIT_WORDS.get(_word, 0) | 1 << _trait
 _DIGIT = re.compile(r"\d")
 _NAME = re.compile(r"[a-z] [\"'“]?[A-Z][A-Za-z]|[《「]")
-_QUESTION_MARKS = ("?", "？", "؟")
 
 
 class Part(NamedTuple):
@@ -68,40 +61,11 @@ def parts_of(message: Message) -> Iterator[Part]:
             yield Part(message, "call", call.arguments, call.name)
 
 
-def spans_of(part: Part) -> list[tuple[int, int]]:
+def spans_of(part: Part) -> list[Span]:
     """They cover the text without gaps: sentences for speech, runs of lines or fields for tool traffic."""
     if part.kind == "speech" and len(part.text) <= _LONGEST_SPEECH:
         return sentences(part.text)
     return chunks(part.text, 0, len(part.text), _LONGEST_CHUNK)
-
-
-def sentences(text: str) -> list[tuple[int, int]]:
-    spans, start = [], 0
-    for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
-        if end - start > _LONGEST_SENTENCE:
-            spans += chunks(text, start, end, _LONGEST_SENTENCE)
-        elif end > start:
-            spans.append((start, end))
-        start = end
-    return spans
-
-
-def chunks(text: str, start: int, end: int, longest: int) -> list[tuple[int, int]]:
-    spans = []
-    while end - start > longest:
-        cut = break_before(text, start + longest // 3, start + longest)
-        spans.append((start, cut))
-        start = cut
-    return [*spans, (start, end)]
-
-
-def break_before(text: str, earliest: int, latest: int) -> int:
-    """The most natural place to cut in a range."""
-    for marks in _BREAKS:
-        cut = max((at + len(mark) for mark in marks if (at := text.rfind(mark, earliest, latest)) >= 0), default=0)
-        if cut:
-            return cut
-    return latest
 
 
 def traits_of(text: str, spelled: list[str]) -> int:
@@ -115,7 +79,3 @@ def traits_of(text: str, spelled: list[str]) -> int:
     if is_question(text):
         traits |= 1 << Trait.QUESTION
     return traits
-
-
-def is_question(sentence: str) -> bool:
-    return sentence.rstrip().endswith(_QUESTION_MARKS)

@@ -12,8 +12,8 @@ from turnfold.languages.zh import recall as chinese
 from turnfold.messages import Role
 from turnfold.recall.dates import Days, named_days
 from turnfold.recall.index import Index
-from turnfold.recall.pieces import is_question, sentences
 from turnfold.recall.wording import listed_terms, phrases, spellings
+from turnfold.text.sentences import is_question, sentences
 from turnfold.text.terms import is_han, terms, words
 
 _REFERS_BACK, _QUOTES_BACK, _RECAP = phrases("REFERS_BACK"), phrases("QUOTES_BACK"), phrases("RECAP")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from turnfold.errors import SummaryError
 from turnfold.languages import language_of
 from turnfold.policy import Policy
-from turnfold.recall.pieces import is_question, sentences
 from turnfold.records import Fact
 from turnfold.summarize.backend import Backend
 from turnfold.summarize.claims import claims_of
@@ -15,6 +14,7 @@ from turnfold.summarize.points import Point
 from turnfold.summarize.selector import Selector
 from turnfold.summarize.steps import NO_MODELS, Governor
 from turnfold.summarize.support import Evidence, Line
+from turnfold.text.sentences import is_question, sentences
 from turnfold.text.tokens import count_o200k
 
 _ROUTED_LINES = 12

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from turnfold.languages import LABELS, language_of
 from turnfold.records import Fact
+from turnfold.text.sentences import one_line
 from turnfold.text.tokens import count_o200k
 
 RING_TURNS = 10
@@ -54,16 +55,12 @@ def points_of(facts: Iterable[Fact]) -> Iterator[tuple[Fact, Point]]:
         is_spoken = fact.source in _SPEAKERS
         if fact.replaced_at is not None or not (is_spoken or fact.kind == "action"):
             continue
-        text = fact.text if is_spoken else _clipped(fact.key) + _outcome(fact)
+        text = fact.text if is_spoken else one_line(fact.key, _LONGEST_POINT) + _outcome(fact)
         if text and (fact.message, text) not in seen:
             seen.add((fact.message, text))
             yield fact, Point(text, fact.kind, fact.source, fact.turn, fact.date, fact.message, fact.status)
 
 
 def _outcome(action: Fact) -> str:
-    return LABELS[language_of([action.value])]["arrow"] + _clipped(action.value) if action.value else ""
-
-
-def _clipped(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_POINT else line[:_LONGEST_POINT] + "…"
+    said = one_line(action.value, _LONGEST_POINT)
+    return said and LABELS[language_of([said])]["arrow"] + said

@@ -8,9 +8,9 @@ from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
-from turnfold.recall.pieces import is_question, sentences
 from turnfold.recall.related import commonness, related
 from turnfold.summarize.claims import ASSISTANT, NO, ORDER, REQUEST, USER, YES, Claim, claims_of, is_exact
+from turnfold.text.sentences import is_question, sentences
 from turnfold.text.terms import is_han
 
 _NEARBY = 3

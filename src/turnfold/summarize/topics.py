@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from turnfold.languages import LABELS, language_of
 from turnfold.records import Fact
 from turnfold.summarize.points import Point, points_of
+from turnfold.text.sentences import clip
 from turnfold.text.terms import terms
 
 TREE_FROM_TURN = 15
@@ -41,7 +42,7 @@ class _Branch:
         own = sorted(self.points, key=lambda point: point.message)
         below = own + [point for child in self.children for point in child.points]
         turns, dates = [point.turn for point in below], sorted(point.date for point in below if point.date) or [""]
-        title = self.title if len(self.title) <= _LONGEST_TITLE else self.title[:_LONGEST_TITLE] + "…"
+        title = clip(self.title, _LONGEST_TITLE)
         children = tuple(child.grown() for child in self.children)
         return Topic(title, self.status, min(turns), max(turns), dates[0], dates[-1], tuple(own), children)
 

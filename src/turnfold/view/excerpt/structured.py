@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from turnfold.memory.work.reading.lines import clip
 from turnfold.memory.work.reading.parsing import Number
 from turnfold.memory.work.reading.vocabulary import BAD_STATUS
+from turnfold.text.sentences import clip
 from turnfold.view.excerpt.textual import Passages
 
 _LEAST_VALUE = 40

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from turnfold.memory.work.reading.lines import Span, clip, definition, is_error, is_raised, regions, segments
+from turnfold.memory.work.reading.lines import definition, is_error, is_raised, regions, segments
+from turnfold.text.sentences import Span, clip
 
 _EDGE = 50_000
 """A text of over three times this is read only at its ends, and around errors and sought words."""
