@@ -3,7 +3,7 @@ import pytest
 from turnfold.memory.work.reading.shell import read_command
 
 CODE = "import os\n\n" + "".join(f"def step_{n}(row):\n    return clean_row(row, {n})\n\n" for n in range(12))
-CONFIG = ("read_file", {"path": "app.yaml"}, "     1\thost: db.internal\n     2\tpool: 5")
+CONFIG = ("read_file", {"path": "app.yaml"}, "Contents of app.yaml:\n     1\thost: db.internal\n     2\tpool: 5")
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,7 @@ def test_the_files_that_a_command_touches(command, touched):
         ("editor", {"command": "str_replace", "path": "app.yaml", "old_str": "pool: 5", "new_str": "pool: 20"}),
         ("MultiEdit", {"file_path": "app.yaml", "edits": [{"old_string": "pool: 5", "new_string": "pool: 20"}]}),
         ("apply_patch", {"input": "*** Begin Patch\n*** Update File: app.yaml\n-pool: 5\n+pool: 20\n*** End Patch"}),
+        ("replace", {"path": "app.yaml", "diff": "<<<<<<< SEARCH\npool: 5\n=======\npool: 20\n>>>>>>> REPLACE"}),
         ("apply_diff", {"diff": "--- a/app.yaml\n+++ b/app.yaml\n@@ -2 +2 @@\n-pool: 5\n+pool: 20"}),
     ],
 )
@@ -44,10 +45,12 @@ def test_nothing_read_is_trusted_after_an_edit_of_unknown_reach(run):
     assert "pool: 5" not in run(CONFIG, ("bash", {"command": "sed -i s/5/9/ app.yaml"}, "")).memory()
 
 
-def test_a_failed_edit_changes_nothing(run):
-    memory = run(
-        CONFIG, ("edit", {"path": "app.yaml", "old": "pool: 5", "new": "pool: 9"}, "Error: read-only")
-    ).memory()
+@pytest.mark.parametrize(
+    "refusal",
+    ["Error: read-only", "No replacement was performed.", "String to replace not found.\nString: pool", "false"],
+)
+def test_a_failed_edit_changes_nothing(run, refusal):
+    memory = run(CONFIG, ("edit", {"path": "app.yaml", "old": "pool: 5", "new": "pool: 9"}, refusal)).memory()
     assert "pool: 5" in memory
     assert "changed by" not in memory
 

@@ -26,6 +26,18 @@ FAILURES = [
     ("pay", {}, "Payment failed: the bank said no", "the bank said no"),
     ("退款", {"订单号": "A1"}, {"code": 40012, "msg": "订单已锁定"}, "订单已锁定"),
     ("发送短信", {}, "发送失败：通道超时", "通道超时"),
+    ("apply", {}, {"code": "B1004", "message": "缺少税号", "traceId": "d22f0c2e", "data": None}, "缺少税号"),
+    ("apply", {}, {"retCode": "FAIL", "retMsg": "次数已用完"}, "次数已用完"),
+    ("send", {}, {"状态码": 500, "描述": "网关繁忙"}, "网关繁忙"),
+    ("get_rate", {}, {"requestId": "r-19", "error": "Unknown currency"}, "Unknown currency"),
+    ("cancelOrder", {}, "该订单已签收，无法取消。", "无法取消"),
+    ("cancel_order", {}, "Delivered orders cannot be cancelled.", "cannot be cancelled"),
+    ("set_limit", {}, "status: error\nmessage: quota exceeded", "quota exceeded"),
+    ("redirect", {}, "<reply><success>false</success><message>Too late</message></reply>", "Too late"),
+    ("scale", {}, "Error from server (Forbidden): no access", "no access"),
+    ("click", {}, "### Result\nError: Timeout 5000ms exceeded.\nCall log:", "Timeout 5000ms"),
+    ("sql", {}, '(psycopg2.errors.UndefinedColumn) column "x"\nLINE 1: SELECT x', "UndefinedColumn"),
+    ("notes", {}, "meta=None content=[TextContent(type='text', text='No such page')] isError=True", "No such page"),
 ]
 SUCCESSES = [
     ("bash", {"command": "pytest"}, "41 passed, 0 failed"),
@@ -37,6 +49,11 @@ SUCCESSES = [
     ("save", {}, {"error": None, "saved": 3}),
     ("save", {}, {"code": 200, "message": "Saved"}),
     ("检查", {}, "未发现错误"),
+    ("create_coupon", {}, {"code": "SAVE10", "message": "Coupon created"}),
+    ("cancel_order", {}, "Order cancelled. This cannot be undone."),
+    ("取消订单", {}, "订单已取消，不能修改。"),
+    ("save", {}, {"errcode": 0, "errmsg": "ok"}),
+    ("get_job", {"id": "j-1"}, "Job ID: j-1\nStatus: failed\nError: out of memory"),
 ]
 
 
@@ -59,6 +76,14 @@ def test_a_failure_is_not_shown_without_the_later_success(run):
     memories = [mended.memory(room) for room in range(5, 70)]
     assert "1 failed" in memories[-1]
     assert all(memory.count("bash(pytest)") == 2 for memory in memories if "failed" in memory)
+
+
+@pytest.mark.parametrize("result", ["Seat map is locked for today", {"code": "X7", "message": "Seat map is locked"}])
+def test_a_refusal_in_unknown_words_is_never_called_ok(run, result):
+    refused = run(("change_seat", {"seat": "4A"}, result))
+    memories = [memory for room in range(5, 50) if (memory := refused.memory(room))]
+    assert memories
+    assert all("is locked" in memory and "ok" not in memory for memory in memories)
 
 
 def test_the_same_failure_is_counted_and_not_repeated(run):

@@ -48,6 +48,11 @@ def test_a_value_stays_replaced_behind_many_other_changes(run):
     assert "Leeds" not in run(LOOK, *notes, ("update_order", {"order_id": "A-7781", "city": "York"}, "Saved.")).memory()
 
 
+def test_a_change_is_not_shown_without_its_wrapped_arguments(run):
+    sent = run(("send_email", {"to": ["dana@example.com"], "subject": "Deck"}, "Sent."))
+    assert {"dana@example.com" in memory for room in range(8, 40) if (memory := sent.memory(room))} == {True}
+
+
 def test_a_failed_change_replaces_nothing(run):
     assert "city=Leeds" in run(LOOK, ("update_order", {"order_id": "A-7781", "city": "York"}, "Error: sent")).memory()
 

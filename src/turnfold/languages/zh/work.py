@@ -21,19 +21,30 @@ READING = "读取 打开 查看"
 WRITING = "创建 新建 保存 写入"
 CHANGING = "编辑 修改 更新 替换 追加"
 REMOVING = "删除 移除"
-ACTING = "办理 发送 取消 提交 支付 申请 退款 下单 预订 预约 转账 设置 添加"
+ACTING = "办理 发送 取消 提交 申请 下单 设置 添加 开具 绑定 关闭 重启"
+ACTING_OR_NOUN = "支付 退款 退货 换货 预订 预约 转账 改签"
 LOOKING = "查询 获取 搜索 检索 列出"
+LOOKED_AT = "状态 详情 进度 记录 列表 政策"
+PLANS = "待办 计划"
 
 # The last word of a field's name.
 ID_KEYS = "编号 单号 工号 账号"
 NUMBER_KEYS = "号 编码 代码"
 NAME_KEYS = "名 名称 标题"
 STATUS_KEYS = "状态 结果"
+
+# A field's whole name.
 ERROR_KEYS = "错误 错误信息 异常"
-MESSAGE_KEYS = "消息 信息 原因 提示"
+MESSAGE_KEYS = "消息 信息 原因 提示 描述"
+CODE_KEYS = "状态码 错误码 返回码"
+DATA_KEYS = "数据"
+TRACE_KEYS = "追踪号"
 SUCCESS_KEYS = "成功"
 
-GOOD_STATUS = "成功"
+PLAIN_SUCCESS = "(?:[^不未没\\W]{2})?成功[。！!]?"
+SUCCESS = "(?<![不未没])(?<!未能)(?<!没有)成功"
+_DEEDS = "取消|修改|更改|删除|提交|申请|办理|发送|支付|退款|退货|换货|预订|预约|转账|改签"
+REFUSAL = f"(?:(?!已经?(?:为您)?(?:{_DEEDS})).){{0,60}}(?:无法|不能|不可|不允许|不支持)(?:{_DEEDS})"
 BAD_STATUS = "失败 错误 异常 拒绝 超时"
 
 ERROR_STEMS = ("错误", "失败", "异常", "超时", "拒绝")

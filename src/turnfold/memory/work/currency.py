@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from turnfold.memory.work.pieces import Piece
 from turnfold.memory.work.reading.data import identifier, is_date
-from turnfold.memory.work.reading.vocabulary import role_of
+from turnfold.memory.work.reading.vocabulary import field_name, role_of
 from turnfold.memory.work.steps import Step
 
 _SHORT_NUMBER = 6
@@ -32,8 +32,9 @@ class Currency:
         """Failures that a later run of the same call did not repeat."""
         self.replaced: dict[Piece, Step] = {}
         """Fields, each with the step that gave it a newer value or the same one again."""
-        self.later: dict[Step, list[Step]] = {}
-        """The steps without which an earlier one would pass for the last word."""
+        self.later: dict[Step | Piece, list[Step]] = {}
+        """The steps without which an earlier one, or a line of its result, would pass for the last word."""
+        self._changes: dict[str, Step] = {}
         self._runs: dict[str, Step] = {}
         self._seen: dict[str, list[Sighting]] = {}
         for step in reversed(steps):
@@ -41,6 +42,7 @@ class Currency:
             if step.reading.status == "done":
                 for sighting in sightings(step):
                     self._compare_records(sighting)
+                self._compare_text(step)
 
     def _compare_runs(self, step: Step) -> None:
         key = step.signature
@@ -49,7 +51,9 @@ class Currency:
             return
         now, then = newer.reading, step.reading
         same_text = step.result and newer.result and step.result.text == newer.result.text
-        if now.status == then.status and (same_text or (then.status == "failed" and now.reason == then.reason)):
+        if step.request.is_plan and now.status == "done":
+            self.stale[step] = newer
+        elif now.status == then.status and (same_text or (then.status == "failed" and now.reason == then.reason)):
             self.repeats[newer] += 1
             self.stale[step] = newer
         elif now.status == then.status == "done" and _is_a_look(step):
@@ -64,19 +68,30 @@ class Currency:
 
     def _compare_records(self, old: Sighting) -> None:
         known = self._seen.setdefault(old.identity.text, [])
-        fields = {child.key for child in old.record.children}
+        fields = _fields(old) if known else {}
         for new in [new for new in known if _same_entity(old, new)]:
-            news = {child.key for child in new.record.children}
-            for child in old.record.children:
-                if child.key in news and child is not old.identity:
+            news = _fields(new).keys()
+            for name, child in fields.items():
+                if name in news and child is not old.identity:
                     self.replaced[child] = new.step
             if new.step is not old.step and new.step.request.changes:
                 self.later.setdefault(old.step, []).append(new.step)
-            if news <= fields and (old.step.request.changes or not new.step.request.changes):
+            if news <= fields.keys() and (old.step.request.changes or not new.step.request.changes):
                 # To the steps before it, the older sighting now says all that this one did.
                 known.remove(new)
         known.append(old)
         del known[:-_MOST_SIGHTINGS]
+
+    def _compare_text(self, step: Step) -> None:
+        """Text has no fields to replace, so it brings along the newest change to each thing that it names."""
+        result, asked = step.reading.result, identifier(step.reading.arguments)
+        if self._changes and result and result.kind == "text" and not step.request.changes:
+            parts: list[tuple[Step | Piece, Piece]] = [(line, line) for line in result.children]
+            for part, named in [*parts, (step, asked)] if asked else parts:
+                if changes := [self._changes[word] for word in named.words if word in self._changes]:
+                    self.later.setdefault(part, []).extend(changes)
+        if asked and step.request.changes and len(asked.words) == 1:
+            self._changes.setdefault(asked.words[0], step)
 
 
 def sightings(step: Step) -> Iterator[Sighting]:
@@ -110,22 +125,27 @@ def _is_a_look(step: Step) -> bool:
 
 def _same_entity(old: Sighting, new: Sighting) -> bool:
     """Where it is unclear, they are two entities: showing both loses nothing."""
-    keys = {old.identity.key.lower(), new.identity.key.lower()}
+    keys = {field_name(old.identity.key), field_name(new.identity.key)}
+    is_translated = len({key.isascii() for key in keys}) > 1
     is_plain_number = old.identity.text.isdigit() and len(old.identity.text) < _SHORT_NUMBER
-    if len(keys) > 1 and ("id" not in keys or is_plain_number):
+    if len(keys) > 1 and (is_plain_number or not ("id" in keys or is_translated)):
         return False
     if is_plain_number and keys == {"id"} and not _subject(old.step) & _subject(new.step):
         return False
-    ours, theirs = ({child.key: child for child in side.record.children} for side in (old, new))
+    ours, theirs = _fields(old), _fields(new)
     is_weak = role_of(old.identity.key) == "number" and not new.step.request.changes
     for key in ours.keys() & theirs.keys():
-        if ours[key].text != theirs[key].text and (role_of(key) == "id" or (is_weak and is_date(ours[key]))):
+        if ours[key].text != theirs[key].text and (role_of(ours[key].key) == "id" or (is_weak and is_date(ours[key]))):
             return False
     if new.step.request.changes or old.step.request.changes:
         return True
     # Two looks with different arguments, such as one user's two accounts, may answer different questions.
     before, after = old.step.request.arguments, new.step.request.arguments
     return all(before[key] == after[key] for key in before.keys() & after.keys())
+
+
+def _fields(sighting: Sighting) -> dict[str, Piece]:
+    return {field_name(child.key): child for child in sighting.record.children if child.key}
 
 
 def _subject(step: Step) -> set[str]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice
 
 from turnfold.memory.work.currency import Currency
-from turnfold.memory.work.reading.lines import clip
 from turnfold.memory.work.state import Value, values
 from turnfold.memory.work.steps import Step
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.records import Fact
+from turnfold.text.sentences import clip
 
 _MOST_VALUES = 200
 _LONGEST_TEXT = 200

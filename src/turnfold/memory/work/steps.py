@@ -1,15 +1,19 @@
 """One call with its result. The result is read when it is first needed, since most of a long run never is."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from turnfold.memory.work.pieces import Piece, mentions_in
 from turnfold.memory.work.reading import findings
 from turnfold.memory.work.reading.calls import Request
-from turnfold.memory.work.reading.data import payload, tree
-from turnfold.memory.work.reading.lines import clip, is_error
+from turnfold.memory.work.reading.data import identifier, tree
+from turnfold.memory.work.reading.envelopes import is_verdict, payload
+from turnfold.memory.work.reading.lines import is_error
 from turnfold.memory.work.reading.outcomes import read_result
 from turnfold.memory.work.reading.parsing import spelled
+from turnfold.memory.work.reading.vocabulary import SUCCESS
 from turnfold.messages import Call, Message, Result
+from turnfold.text.sentences import one_line
 
 _LONGEST_COMMAND = 160
 
@@ -28,6 +32,8 @@ class Reading:
     exit_code: str = ""
     reason: str = ""
     is_empty: bool = False
+    verdict: tuple[Piece, ...] = ()
+    """The tool's own words on how the call went, where they do not plainly say that it went well."""
 
     @property
     def is_state(self) -> bool:
@@ -58,8 +64,11 @@ class Step:
     @property
     def signature(self) -> str:
         """The same for two runs of one call. A command's other arguments, such as a timeout, do not count."""
-        is_plain_command = self.request.command and not self.request.changes
-        return f"{self.call.name} {self.request.command if is_plain_command else self.call.arguments}"
+        request = self.request
+        if request.is_plan:
+            return self.call.name
+        is_plain_command = request.command and not request.changes
+        return f"{self.call.name} {(request.command, request.arguments) if is_plain_command else self.call.arguments}"
 
     @property
     def is_told_by_its_file(self) -> bool:
@@ -68,28 +77,41 @@ class Step:
 
     def _read(self) -> Reading:
         request = self.request
-        command, arguments = clip(" ".join(request.command.split()), _LONGEST_COMMAND), tree(request.arguments)
+        command, arguments = one_line(request.command, _LONGEST_COMMAND), tree(request.arguments)
         head = Piece("head", command, self.call.name, words=mentions_in(command) or arguments.words[:12])
         if self.result is None:
             return Reading(head, arguments, None, (), "promised")
         outcome = read_result(self.result, request)
-        is_empty = not outcome.text and not outcome.data
+        text = outcome.text if outcome.data is None else ""
         result: Piece | None = None
         contents = tuple(findings.source(touch.text) for touch in request.touches)
         if outcome.data and outcome.failed:
-            result = _without(tree(outcome.data), outcome.reason)
+            result = _without(tree(payload(outcome.data)), outcome.reason)
         elif outcome.data and not (request.only_reads_files and _file_text(outcome.data)):
             result = tree(data) if (data := payload(outcome.data)) else None
         elif request.only_reads_files and not outcome.failed:
-            contents = (findings.source(outcome.text or _file_text(outcome.data)),)
+            contents = (findings.source(text or _file_text(outcome.data)),)
         elif request.touches and request.verb and not outcome.failed:
             # An editor echoes the file. Only its complaints are news.
-            complaints = "\n".join(filter(is_error, outcome.text[:2000].splitlines()))
+            complaints = "\n".join(filter(is_error, text[:2000].splitlines()))
             result = findings.output(complaints) if complaints else None
-        elif outcome.text:
-            result = findings.output(outcome.text, without=outcome.reason)
-        status = "failed" if outcome.failed else "done"
-        return Reading(head, arguments, result, contents, status, outcome.exit_code, outcome.reason, is_empty)
+        elif text and not (request.is_plan and not outcome.failed):
+            result = findings.output(text, without=outcome.reason)
+        status, is_empty = "failed" if outcome.failed else "done", not text and not outcome.data
+        verdict = _verdict(result, request, outcome.data or ()) if result and not outcome.failed else ()
+        return Reading(head, arguments, result, contents, status, outcome.exit_code, outcome.reason, is_empty, verdict)
+
+
+def _verdict(result: Piece, request: Request, outermost: Container[str]) -> tuple[Piece, ...]:
+    """No list of words knows every way to refuse, so such words are shown in place of an "ok" that might be false."""
+    if request.looks or request.command:
+        return ()
+    if result.kind == "text":
+        said = result.children[:1] if request.changes or result.members == 1 else ()
+    else:
+        fields = () if identifier(result) else (field for field in result.children if field.key in outermost)
+        said = tuple(field for field in fields if field.kind == "value" and is_verdict(field.key))[:2]
+    return () if not said or any(SUCCESS.search(piece.text) for piece in said) else (result, *said)
 
 
 def _file_text(data: object) -> str:

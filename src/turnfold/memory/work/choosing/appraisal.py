@@ -5,7 +5,7 @@ Worth is relative. An identifier in a recent result is about 2, a failed step 4.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from turnfold.memory.work.choosing.scene import Scene
@@ -38,7 +38,8 @@ class Offer(NamedTuple):
     needs: Needs
     owner: int
     """The number of the step that it comes from."""
-    discounted: bool = False
+    is_final: bool
+    """Its rank stands even if its words have all been said."""
 
 
 class Appraiser:
@@ -49,13 +50,15 @@ class Appraiser:
         self._echoes: set[tuple[str, str]] = set()
         self._spread: Counter[str] = Counter()
         self._heads: dict[Step, Needs] = {}
+        texts = (step.reading.result for step in scene.steps if not step.request.command)
+        self._copies = Counter(line.text for text in texts if text and text.kind == "text" for line in text.children)
         for step in reversed(scene.steps):
             self._heads[step] = self._head(step)
             self._spread.update(self._words_of(step))
         for piece in (piece for pieces in scene.remarks.values() for piece in pieces):
             self._spread.update(piece.words)
         # Where failures are the exception, each is a loose end. Where they are trial and error, they age as usual.
-        failures = sum(step.reading.status == "failed" for step in scene.steps if step.request.command)
+        failures = sum(step.reading.status == "failed" for step in scene.steps if step.request.is_attempt)
         self._failure_lasts = 0.9 if failures < 3 else 0.0
         newest_of_tool = {step.call.name: step for step in scene.steps}
         for step in scene.steps:
@@ -67,9 +70,9 @@ class Appraiser:
             self._file(file)
         self._carried()
 
-    def _offer(self, piece: Piece, worth: float, needs: Needs, size: float = 0) -> None:
+    def _offer(self, piece: Piece, worth: float, needs: Needs, size: float = 0, is_final: bool = False) -> None:
         rank = -worth / (size or piece.size) ** _TOKENS_EXPONENT
-        self.offers.append(Offer(rank, len(self.offers), piece, needs, self._owner))
+        self.offers.append(Offer(rank, len(self.offers), piece, needs, self._owner, is_final))
 
     def _recency(self, step: Step) -> float:
         return 1 / (1 + (self._scene.folded - 1 - step.number) / _HALF_LIFE)
@@ -92,8 +95,29 @@ class Appraiser:
         values = [child for child in reading.arguments.children if child.kind == "value" and child.prior > 0.1]
         shown = sorted(values, key=lambda value: -value.prior)[:_ARGUMENTS_IN_A_HEAD]
         own = [value for value in shown if value not in self._currency.replaced]
-        later = (piece for other in self._currency.later.get(step, ())[:2] for piece in self._heads.get(other, ())[:12])
-        return (reading.head, *own, *later)
+        if step.request.is_plan:
+            own = list(_whole(reading.arguments))
+        elif step.request.changes and len(values) < _ARGUMENTS_IN_A_HEAD and (nested := self._small(reading.arguments)):
+            own += nested
+        elif not values:
+            # Its one argument is a long query or script, and the opening says what it was for.
+            own = [
+                p for text in reading.arguments.children[:1] if text.kind == "text" for p in (text, *text.children[:1])
+            ]
+        verdict = [piece for piece in reading.verdict if piece not in self._currency.replaced]
+        return (reading.head, *own, *verdict, *self._later(step))
+
+    def _small(self, arguments: Piece) -> list[Piece]:
+        """The arguments that only wrap a value or two, as `to=["a@example.com"]` does."""
+        holders = [c for c in arguments.children if c.kind in ("list", "record") and c not in self._currency.replaced]
+        return [
+            piece for holder in holders[:2] if len(inner := list(_whole(holder))) <= 2 for piece in (holder, *inner)
+        ]
+
+    def _later(self, part: Step | Piece) -> Needs:
+        return tuple(
+            piece for step in self._currency.later.get(part, ())[:2] for piece in self._heads.get(step, ())[:12]
+        )
 
     def _step(self, step: Step, is_newest_of_tool: bool) -> None:
         reading, request, needs = step.reading, step.request, self._heads[step]
@@ -106,21 +130,20 @@ class Appraiser:
             worth, weight = (4.5, weight / 2) if is_overcome else (4.5 / recency**self._failure_lasts, weight)
         elif step.is_told_by_its_file:
             return
+        elif request.is_plan:
+            worth = len(needs) / recency
         elif request.touches and (not request.command or not result):
             worth = 0.25  # The file's own line says most of this.
+        elif request.changes:
+            worth = 5.0 / recency**0.4
         else:
-            worth = (
-                5.0 / recency**0.4
-                if request.changes
-                else 0.5
-                if result
-                else 1.2
-                if len(needs) > 1 or request.command
-                else 0.2
-            )
+            # Without a result, the call itself is all that there is to know.
+            worth = 0.5 + 0.7 * bool(reading.verdict) if result else 1.2 if len(needs) > 1 or request.command else 0.2
         if self._scene.shows_actions:
             size = sum(piece.size for piece in needs) + len(reading.reason) / 4 + 3
-            self._offer(reading.head, worth * weight, needs, size)
+            # That a thing was changed or refused is news, however often the thing has been named.
+            is_news = not request.is_attempt and not request.touches and (request.changes or reading.status == "failed")
+            self._offer(reading.head, worth * weight, needs, size, is_news)
             is_retried = reading.status == "failed" and not is_newest_of_tool
             self._tree(reading.arguments, weight * (0.3 if is_retried else 0.9), needs)
         if result and (self._scene.shows_state if reading.is_state else self._scene.shows_actions):
@@ -142,7 +165,8 @@ class Appraiser:
         if piece.kind == "value":
             self._offer(piece, weight * self._worth(piece), needs)
             return
-        needs = (*needs, piece, *(anchor for anchor in piece.anchors if piece.kind != "record" or not piece.key))
+        anchors = piece.anchors if piece.kind != "record" or not piece.key else ()
+        needs = (*needs, piece, *(anchor for anchor in anchors if anchor not in self._currency.replaced))
         if piece.kind == "text":
             self._lines(piece.children, weight, needs)
         elif piece.kind == "list":
@@ -204,12 +228,14 @@ class Appraiser:
         for piece in pieces:
             relevance = self._relevance(piece.words, spread)
             worth = piece.prior * (1 + 2 * relevance) + (0.8 if piece.kind == "line" else 2.0) * relevance**2
+            # What several results of a tool all say is its banner or its footer.
+            worth /= max(self._copies[piece.text] - 1, 1) ** 2
             worths.append(worth * (0.7 if piece.kind == "line" else _OUTLINE))
         best = sorted(zip(worths, pieces, strict=True), key=lambda pair: -pair[0])[:_MOST_LINES]
         # Each further line from one place adds less.
         for taken, (worth, piece) in enumerate(best):
             share = 1 / (1 + taken / 6) if piece.kind == "line" else 2 if not taken else 1 / (1 + taken / 20)
-            self._offer(piece, weight * worth * share, needs)
+            self._offer(piece, weight * worth * share, needs + self._later(piece))
 
     def _file(self, file: File) -> None:
         last = file.visits[-1]
@@ -229,6 +255,12 @@ class Appraiser:
                 self._lines([found], 2 / (2 + age / _HALF_LIFE), (head,))
         for age, line in enumerate(reversed(carried.lines), self._scene.folded):
             self._lines([line], 2 / (1 + age / _HALF_LIFE) ** (0.8 / line.prior), ())
+
+
+def _whole(piece: Piece) -> Iterator[Piece]:
+    for child in piece.children:
+        yield child
+        yield from _whole(child)
 
 
 def _echoes(arguments: Piece, shown: Needs, result: Piece) -> set[tuple[str, str]]:

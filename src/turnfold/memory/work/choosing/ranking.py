@@ -22,8 +22,8 @@ def ranked(scene: Scene, room: int) -> list[list[Piece]]:
         piece = offer.piece
         if piece in chosen:
             continue
-        if not offer.discounted and _is_old_news(offer, told):
-            heapq.heappush(offers, offer._replace(rank=offer.rank * _REPEATED, discounted=True))
+        if not offer.is_final and _is_old_news(offer, told):
+            heapq.heappush(offers, offer._replace(rank=offer.rank * _REPEATED, is_final=True))
             continue
         bundle = [needed for needed in dict.fromkeys((*offer.needs, piece)) if needed not in chosen]
         if (size := sum(needed.size for needed in bundle)) <= room:

@@ -53,9 +53,9 @@ class Scene:
 
 
 def _loose_ends(ledger: Ledger, start: int) -> list[Step]:
-    """Old calls that were refused and never made again. A shell's failures are trial and error, and do not count."""
+    """Old calls that were refused and never made again. Trial and error does not count."""
     old = [step for step in ledger.refusals[-_MOST_STEPS:] if step.number < start]
-    calls = [step for step in old if not step.request.command and not step.request.touches]
+    calls = [step for step in old if not step.request.is_attempt and not step.request.touches]
     return [step for step in calls if ledger.by_call[step.signature][-1] is step][-_MOST_WOKEN:]
 
 

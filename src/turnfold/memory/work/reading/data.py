@@ -5,16 +5,9 @@ from typing import Any
 
 from turnfold.memory.work.pieces import Piece, names_in, unique
 from turnfold.memory.work.reading.findings import output
-from turnfold.memory.work.reading.lines import clip
-from turnfold.memory.work.reading.parsing import Number, spelled
-from turnfold.memory.work.reading.vocabulary import (
-    CODE_KEYS,
-    ERROR_KEYS,
-    GOOD_STATUS,
-    MESSAGE_KEYS,
-    SUCCESS_KEYS,
-    role_of,
-)
+from turnfold.memory.work.reading.parsing import Data, Number, embedded, spelled
+from turnfold.memory.work.reading.vocabulary import TRACE_KEYS, field_name, role_of
+from turnfold.text.sentences import clip
 from turnfold.text.terms import terms
 
 _MOST_VALUES = 2000
@@ -26,29 +19,13 @@ _DATE = re.compile(r"\d{4}[-/年]\d\d?[-/月]\d\d?日?")
 _TIME = re.compile(rf"(?:{_DATE.pattern}[T ])?\d\d?:\d\d")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z*])[\w#*@./:+-]{4,64}|[A-Z]{5,10}|\d{7,}", re.ASCII)
 _ABBREVIATION = re.compile(r"[A-Z]{3,4}")
+_OTHER_ADDRESS = re.compile(r"self|node_id|(?:avatar|gravatar|api|events|followers|following|labels|repos)_(?:url|id)")
+_INCIDENTAL = 0.04
 _BY_ROLE = {"id": 1.0, "number": 0.9, "name": 0.8, "status": 0.6}
 
 
 def tree(value: Any) -> Piece:
     return _Builder().piece("", value, 0)
-
-
-def payload(value: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]:
-    """A successful result without its envelope: `{"code": 0, "msg": "ok", "data": X}` is X."""
-    if isinstance(value, list):
-        return value
-    is_entity = any(role_of(key) == "id" for key in value)
-    rest = {key: member for key, member in value.items() if is_entity or not _only_says_ok(key.lower(), member)}
-    only = next(iter(rest.values())) if len(rest) == 1 < len(value) else None
-    return only if isinstance(only, dict | list) and only else rest
-
-
-def _only_says_ok(key: str, value: Any) -> bool:
-    if key in SUCCESS_KEYS or key in ERROR_KEYS:
-        return value is True or not value
-    if key in MESSAGE_KEYS or role_of(key) == "status":
-        return isinstance(value, str) and value.lower() in GOOD_STATUS
-    return key in CODE_KEYS and value in ("0", "200")
 
 
 def is_date(piece: Piece) -> bool:
@@ -68,7 +45,7 @@ class _Builder:
 
     def piece(self, key: str, value: Any, depth: int) -> Piece:
         self._left -= 1
-        key = clip(spelled(key), 80)
+        key, value = clip(spelled(key), 80), embedded(value)
         if isinstance(value, dict | list) and value:
             piece = self._holder(key, _as_list(value), depth) if depth < _DEEPEST else Piece("value", "…", key)
         elif len(text := spelled(value)) > (_LONGEST_LINK if text.startswith("http") else _LONGEST_VALUE):
@@ -82,7 +59,7 @@ class _Builder:
         piece.topic = self._topics[key]
         return piece
 
-    def _holder(self, key: str, value: dict[str, Any] | list[Any], depth: int) -> Piece:
+    def _holder(self, key: str, value: Data, depth: int) -> Piece:
         members = value.items() if isinstance(value, dict) else (("", item) for item in value)
         children: list[Piece] = []
         for name, member in members:
@@ -92,13 +69,18 @@ class _Builder:
             children.append(self.piece(name, member, depth + 1))
         words = unique(word for child in children for word in child.words)
         if isinstance(value, dict):
+            for child in children:
+                if not child.key:  # An element's own text, or a title.
+                    child.prior = max(child.prior, _BY_ROLE["name"])
+                elif "id" in value and _OTHER_ADDRESS.fullmatch(child.key):
+                    child.prior = _INCIDENTAL
             return Piece("record", "", key, 0, words, tuple(children), len(value), _anchors(children))
         # A row of a query is known by position alone, so it is kept whole.
         is_row = not key and depth > 0 and all(child.kind == "value" for child in children) and len(children) <= 12
         return Piece("list", "", key, 0, words, tuple(children), len(value), tuple(children) if is_row else ())
 
 
-def _as_list(value: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]:
+def _as_list(value: Data) -> Data:
     """Records that are filed under their own identifiers need them written only once."""
     if isinstance(value, dict) and all(isinstance(item, dict) and key in item.values() for key, item in value.items()):
         return list(value.values())
@@ -110,13 +92,16 @@ def _anchors(children: list[Piece]) -> tuple[Piece, ...]:
     own = [child for child in values if child.key.lower() == "id"]
     for role in ("id", "number", "name"):
         if found := own or [child for child in values if role_of(child.key) == role]:
-            return tuple(found[: 2 if role == "name" else 1])
+            # A database's own number says nothing to a reader, who knows the thing by its public one or its name.
+            known_by = [c for c in values if c.key in ("number", "key") or role_of(c.key) == "name"]
+            is_opaque = bool(own) and own[0].text.isdigit()
+            return (own[0], *known_by[:2]) if is_opaque else tuple(found[: 2 if role == "name" else 1])
     return tuple(values[:1])
 
 
 def _prior(key: str, value: Any, text: str) -> float:
-    if value is None or not text or text in ("[]", "{}"):
-        return 0.04
+    if value is None or not text or text in ("[]", "{}") or field_name(key) in TRACE_KEYS:
+        return _INCIDENTAL
     if isinstance(value, bool):
         return 0.2
     if role := role_of(key):

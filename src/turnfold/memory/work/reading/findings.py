@@ -4,33 +4,31 @@ import re
 from collections import Counter
 
 from turnfold.memory.work.pieces import Piece, mentions_in, names_in, symbols_in, unique
-from turnfold.memory.work.reading.lines import (
-    clip,
-    definition,
-    is_error,
-    is_raised,
-    regions,
-    segments,
-    sentences,
-    unnumbered,
-)
+from turnfold.memory.work.reading.lines import definition, is_error, is_raised, regions, segments, unnumbered
 from turnfold.memory.work.reading.vocabulary import CONCLUSION, PASSED_TEST, PLAN, TALLY
+from turnfold.text.sentences import clip, sentences
 
 _EDGE = 6000
 _SOURCE_EDGE = 40_000
 _LONGEST_LINE = 200
-_LONGEST_REMARK = 300
 _SHORT_OUTPUT = 400
 _TALLY_WITHIN = 5
 _MOST_LINES = 120
 _MOST_DEFINITIONS = 150
 _MOST_NAMES = 80
-_RULE = re.compile(r"[\W_]*")
-_PADDING = re.compile(r"([=_*#-])\1{3,}")
+# A line that says nothing: a rule, a code fence, or a node without a name in a browser's outline of a page.
+_BLANK = re.compile(r"[\W_]*|```\w*|- [a-z]+(?: \[\w+(?:=\w+)?\])+:|- /url: .*")
+_NOISE = re.compile(
+    r"[-dl][rwxsSt-]{9}\S? +\d+ +\S+ +\S+ +\S+ +\S+ +\d+ +[\d:]+ "  # What `ls -l` puts before a name.
+    r"|([=_*#-])\1{3,}| \[(?:cursor|level)=\w+\]|- (?:text|generic \[ref=\w+\]): "
+)
+_FIGURE = re.compile(r"[$€£¥￥] ?\d|\d ?[%元]|\b\d\d?:\d\d\b(?!:)|\b[A-Z]{1,4}-?\d{4}|URL: http")
+_CLOCK = re.compile(r"\d\d:\d\d:\d\d")
 _FRAME = re.compile(r'File "([^"]{1,200})", line (\d+)(?:, in (\S+))?')
-_LONG_LISTING = re.compile(r"[-dl][rwxsSt-]{9}\S? +\d+ +\S+ +\S+ +\S+ +\S+ +\d+ +[\d:]+ ")
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.S)
 _REMARK_LABEL = re.compile(r"^\W{0,4}(?:[A-Z]{4,12}:|\d{1,2}\.(?= )|[-*](?= ))\W{0,2}?\s*")
+_CELL_EDGE = re.compile(r" ?\| ?")
+_CAPITALS = re.compile(r"[A-Z%][A-Z()%_-]*(?: [A-Z%][A-Z()%_-]*){2,}")
 _DIGITS = re.compile(r"\d+")
 _COINED = re.compile(r"[^_]_+[^_]|^_[^_]|[a-z][A-Z]")
 _STATEMENT = re.compile(r"(?:import|from \S+ import|return|#include|use) |(?:if|for|while|else|try)\b.*:$")
@@ -39,15 +37,17 @@ _CODE_ENDINGS = ("{", "}", ";", "):", ")", ",")
 
 def output(text: str, key: str = "", without: str = "") -> Piece:
     """A command's output or a page. `without` is a line that is shown already."""
-    lines = _lines(text, _EDGE)
+    # A tab between cells would become a space, like those within them.
+    lines = _lines(text.replace("\t", "|") if _is_table(text[:2000].splitlines(), "\t") else text, _EDGE)
     is_short, is_code = len(text) <= _SHORT_OUTPUT, _is_code(lines)
     if not is_short and any(TALLY.search(line) for line in lines[-_TALLY_WITHIN:]):
         # The tally says all that these do.
         lines = [line for line in lines if not PASSED_TEST.search(line) or TALLY.search(line)]
     shapes: Counter[str] = Counter()
     found: dict[str, Piece] = {}
-    if is_table := _is_table(lines):
-        lines = [line.strip("| ").replace(" | ", "|") for line in lines]
+    if is_table := _is_table(lines, "|"):
+        is_boxed = lines[0].startswith("|")
+        lines = [_CELL_EDGE.sub("|", line[1:-1].strip() if is_boxed and line[0] == "|" else line) for line in lines]
     for at, line in enumerate(lines):
         if line in found or (without and line.startswith(without.rstrip("…")[:100])):
             continue
@@ -61,13 +61,17 @@ def output(text: str, key: str = "", without: str = "") -> Piece:
             prior = max(prior, 1.2 / shapes[shape] ** 2)
         elif is_code and not is_short:
             prior = 0.4 if definition(line) else 0.06
-        elif not is_short and line.isalpha() and len(line.encode()) < 13:
-            prior = 0.05  # A menu's entry.
-        elif not is_short and line.endswith((".", "。")) and _DIGITS.search(line):
-            prior += 0.4  # A sentence that gives a figure.
+        elif line.startswith("### ") or (not is_short and line.isalpha() and len(line.encode()) < 13):
+            prior = 0.05  # A label, or a menu's entry.
+        elif not is_short and _CLOCK.search(line):
+            shapes[shape := _DIGITS.sub("", line)] += 1
+            prior /= shapes[shape]  # A log repeats itself.
+        elif not is_short and ((line.endswith((".", "。")) and _DIGITS.search(line)) or _FIGURE.search(line)):
+            prior += 0.4  # It gives a figure.
         found.setdefault(line, Piece("line", line, prior=prior, words=mentions_in(line)))
     children = _best(list(found.values()), _MOST_LINES)
-    anchors = children[:1] if is_table else ()
+    has_header = is_table or _is_table(lines, ",") or (len(lines) > 1 and _CAPITALS.fullmatch(lines[0]))
+    anchors = children[:1] if has_header and not is_code else ()
     return Piece("text", key=key, children=children, members=text.count("\n") + 1, anchors=anchors)
 
 
@@ -95,7 +99,7 @@ def remarks(text: str) -> tuple[Piece, ...]:
     found = []
     prose = _FENCED.sub("\n", text[:_EDGE])
     for line in prose.splitlines():
-        for start, end in sentences(line, 0, len(line), _LONGEST_REMARK):
+        for start, end in sentences(line):
             sentence = " ".join(
                 _REMARK_LABEL.sub("", line[start:end].strip()).replace("`", "").replace("**", "").split()
             )
@@ -105,7 +109,7 @@ def remarks(text: str) -> tuple[Piece, ...]:
             if plans and not concludes:
                 continue
             prior = 1.0 if concludes and not plans else 0.3
-            prior *= 1.3 if symbols_in(sentence) or _DIGITS.search(sentence) else 0.7
+            prior *= 1.3 if symbols_in(sentence) or _DIGITS.search(sentence) else 0.7 if concludes else 0.3
             found.append(Piece("line", sentence, prior=prior, words=mentions_in(sentence)))
     return _best(found, 6)
 
@@ -117,20 +121,20 @@ def _own_names(name: str) -> list[str]:
 
 def _lines(text: str, edge: int) -> list[str]:
     spans = (span for start, end in regions(text, edge) for span in segments(text, start, end, _LONGEST_LINE))
-    lines = (" ".join(_PADDING.sub("", _LONG_LISTING.sub("", text[start:end])).split()) for start, end in spans)
-    return [clip(line, _LONGEST_LINE) for line in lines if not _RULE.fullmatch(line)]
+    lines = (" ".join(_NOISE.sub("", text[start:end]).split()) for start, end in spans)
+    return [clip(line, _LONGEST_LINE) for line in lines if not _BLANK.fullmatch(line)]
 
 
 def _is_code(lines: list[str]) -> bool:
+    """JSON ends its lines as code does, but its values are what matters."""
     sample = [unnumbered(line) for line in lines[:100]]
-    return 4 * sum(bool(s.endswith(_CODE_ENDINGS) or _STATEMENT.match(s) or definition(s)) for s in sample) > len(
-        sample
-    )
+    code = [s for s in sample if s.endswith(_CODE_ENDINGS) or _STATEMENT.match(s) or definition(s)]
+    return 4 * sum(not line.startswith(('"', '{"')) for line in code) > len(sample)
 
 
-def _is_table(lines: list[str]) -> bool:
+def _is_table(lines: list[str], mark: str) -> bool:
     rows = lines[:3]
-    return len(rows) > 1 and any(len({row.count(mark) for row in rows}) == 1 and mark in rows[0] for mark in "|,")
+    return len(rows) > 1 and mark in rows[0].strip() and len({row.count(mark) for row in rows}) == 1
 
 
 def _best(pieces: list[Piece], most: int) -> tuple[Piece, ...]:

@@ -1,17 +1,11 @@
-"""Reads tool output line by line: where it may be cut, which lines are errors, and which define something."""
+"""Reads tool output line by line: which parts are worth reading, which lines are errors, and which define something."""
 
 import re
 from collections.abc import Iterator
 
 from turnfold.memory.work.reading.vocabulary import ERROR_LINE, ERROR_STEMS, NO_ERROR
+from turnfold.text.sentences import Span, cut_at, sentences
 
-Span = tuple[int, int]
-
-_LONGEST_WORD = 120
-_WORD_END = re.compile(r"[A-Za-z0-9_*#@.+-]*\Z")
-_WORD_CHARACTER = re.compile(r"[A-Za-z0-9_*#@.+-]")
-_HANDLE = re.compile(r"\*{1,20}+[\w@.-]{0,80}#[a-z0-9]{8}")
-_SENTENCE_END = re.compile(r"(?<=[^\d\s])[.!?](?= )|\d\.(?= [A-Z][a-z]+ )|[。！？；]")
 _LINE_NUMBER = re.compile(r"\s{0,8}\d{1,7}(?:\t|→|[:|] ?)")
 _DEFINITION = re.compile(
     r"\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|final|abstract|async|unsafe) )*"
@@ -25,42 +19,16 @@ _CODE_ABOUT_ERRORS = re.compile(r"\s*(?:except|raise|throw|catch|import|from|cla
 _HITS_FROM_EACH_END = 40
 
 
-def cut_at(text: str, at: int) -> int:
-    """The nearest place at or before `at` that is inside no word, number or mask handle."""
-    if at <= 0 or at >= len(text):
-        return min(max(at, 0), len(text))
-    low = max(at - _LONGEST_WORD, 0)
-    if _WORD_CHARACTER.match(text, at):
-        word = _WORD_END.search(text[low:at])
-        if word and (word.start() or not low):
-            return low + word.start()
-    for handle in _HANDLE.finditer(text, low, at + _LONGEST_WORD):
-        if handle.start() < at < handle.end():
-            return handle.start()
-    return at
-
-
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: cut_at(text, length)].rstrip() + "…"
-
-
 def segments(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
     """The lines between two places. A line above `longest` comes as sentences, and those in pieces if need be."""
     while start < end:
         found = text.find("\n", start, end)
         stop = end if found < 0 else found + 1
-        yield from sentences(text, start, stop, longest) if stop - start > longest else [(start, stop)]
+        if stop - start > longest:
+            yield from ((start + first, start + last) for first, last in sentences(text[start:stop], longest))
+        else:
+            yield start, stop
         start = stop
-
-
-def sentences(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
-    while start < end:
-        stop = min(start + longest, end)
-        sentence = _SENTENCE_END.search(text, start, stop)
-        cut = sentence.end() if sentence else cut_at(text, stop) if stop < end else end
-        cut = cut if cut > start else stop
-        yield start, cut
-        start = cut
 
 
 def regions(text: str, edge: int, sought: tuple[str, ...] = ()) -> list[Span]:

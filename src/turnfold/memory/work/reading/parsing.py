@@ -5,6 +5,8 @@ from typing import Any
 
 MAX_DEPTH = 40
 
+Data = dict[str, Any] | list[Any]
+
 
 class Number(str):
     """A number as written: 1.10 is not 1.1 to someone who has to quote it."""
@@ -16,13 +18,13 @@ class TooDeep:
     """Stands for JSON that is nested more than MAX_DEPTH levels."""
 
 
-def parse(text: str) -> dict[str, Any] | list[Any] | TooDeep | None:
+def parse(text: str) -> Data | TooDeep | None:
     """The object or array that the whole text is, or None."""
     text = text.lstrip("\ufeff \t\r\n")
     if not text.startswith(("{", "[")):
         return None
     try:
-        value: dict[str, Any] | list[Any] = json.loads(text, parse_int=Number, parse_float=Number, strict=False)
+        value: Data = json.loads(text, parse_int=Number, parse_float=Number, strict=False)
     except RecursionError:
         return TooDeep()
     except ValueError:
@@ -33,6 +35,12 @@ def parse(text: str) -> dict[str, Any] | list[Any] | TooDeep | None:
         if not (level := [item for item in inner if isinstance(item, dict | list)]):
             return value
     return TooDeep()
+
+
+def embedded(value: Any) -> Any:
+    """The data in a string that holds JSON. Any other value is itself."""
+    inner = parse(value) if isinstance(value, str) else None
+    return inner if isinstance(inner, dict | list) else value
 
 
 def spelled(value: Any) -> str:

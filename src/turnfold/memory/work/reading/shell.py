@@ -59,6 +59,9 @@ def patched(text: str) -> tuple[Touch, ...]:
 
 def sides(diff: str) -> tuple[str, str]:
     """The lines that a diff adds, and those that it removes."""
+    if "<<<<<<< SEARCH" in diff:
+        blocks = [block.partition(">>>>>>> ")[0].partition("=======") for block in diff.split("<<<<<<< SEARCH")[1:]]
+        return "".join(new for *_, new in blocks), "".join(old for old, *_ in blocks)
     lines = [line for line in diff.splitlines() if not line.startswith(("+++ ", "--- "))]
     added, removed = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "+-")
     return added, removed

@@ -58,7 +58,7 @@ class Layout:
                 self._notation.forget_columns()
             cells = self._notation.cells(step.reading.arguments) if is_shown else {}
             # A run of calls to one tool names it, and its parameters, once.
-            is_ditto = bool(cells) and not remark and last == (step.call.name, list(cells))
+            is_ditto = bool(cells) and not (remark or step.request.command) and last == (step.call.name, list(cells))
             last = (step.call.name, list(cells))
             if is_shown:
                 result = self._result(step, cells)
@@ -85,7 +85,11 @@ class Layout:
             if is_shown and scene.shows_actions:
                 self._notation.forget_columns()
                 cells = self._notation.cells(step.reading.arguments)
-                outcome = self._words["ok"] if is_state else self._outcome(step, self._result(step, cells))
+                outcome = (
+                    self._words["ok"]
+                    if is_state and not step.reading.verdict
+                    else self._outcome(step, self._result(step, cells))
+                )
                 yield audit_line("actions", quote(self._call(step, cells) + " → " + outcome), language, when)
             for value in values(step, self._chosen) if is_shown and is_state else ():
                 if value.piece.text != value.subject:
@@ -105,9 +109,9 @@ class Layout:
 
     def _call(self, step: Step, cells: Cells, is_ditto: bool = False) -> str:
         reading, repeats = step.reading, self._scene.currency.repeats[step]
-        arguments = " ".join(cells.values()) if is_ditto else reading.head.text or pairs(cells)
-        is_partial = len(cells) < len(reading.arguments.children)
-        call = f"{'' if is_ditto else step.call.name[:80]}({arguments}{' …' * is_partial})".replace("→", "->")
+        named = " ".join(cells.values()) if is_ditto else pairs(cells)
+        arguments = filter(None, [reading.head.text, named, "…" * (len(cells) < len(reading.arguments.children))])
+        call = f"{'' if is_ditto else step.call.name[:80]}({' '.join(arguments)})".replace("→", "->")
         return f"{call} ×{repeats + 1}" if repeats else call
 
     def _result(self, step: Step, arguments: Cells) -> str:
@@ -122,7 +126,7 @@ class Layout:
             failed = labels["failed"] + has_code * labels["bracket"].format(words["exit"].format(reading.exit_code))
             told = " ¦ ".join(filter(None, [reading.reason, result]))
             return failed + labels["colon"] + told if told else failed
-        if step.request.changes and result:
+        if step.request.changes and result and not reading.verdict and (reading.exit_code or not step.request.command):
             return words["ok"] + labels["comma"] + result
         if result or step.request.changes:
             return result or words["ok"]

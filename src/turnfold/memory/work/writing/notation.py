@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container
+from itertools import groupby
 
 from turnfold.memory.work.pieces import Piece
 
@@ -68,8 +69,10 @@ class Notation:
         return header + "; ".join(_row(row, columns) for row in rows)
 
     def _lines(self, text: Piece) -> str:
-        lines = [line.text for line in text.children if line in self._chosen]
-        return " ¦ ".join(lines) + (" …" if lines and len(lines) < len(text.children) else "")
+        """A gap is marked where it is, or a price could pass for that of the line before it."""
+        runs = [list(run) for is_chosen, run in groupby(text.children, self._chosen.__contains__) if is_chosen]
+        written = " … ".join(" ¦ ".join(line.text for line in run) for run in runs)
+        return written + " …" * (len(runs) == 1 and len(runs[0]) < len(text.children))
 
 
 def pairs(cells: Cells) -> str:
