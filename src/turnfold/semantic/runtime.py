@@ -1,5 +1,6 @@
 """Runs ONNX models on the CPU, within the container's quota."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from turnfold.container import thread_limit
 from turnfold.errors import InputError
 from turnfold.extras import require
 
+# ONNX Runtime reports usage to its maker unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 with require("semantic"):
     import onnxruntime
     from tokenizers import Tokenizer
