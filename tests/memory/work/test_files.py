@@ -66,6 +66,12 @@ def test_the_definition_that_is_asked_about_comes_first(run):
     assert "def step_9" in run(("read_file", {"path": "steps.py"}, CODE), then="Now fix step_9.").memory(20)
 
 
+def test_a_listing_keeps_the_names_that_bear_on_the_request(run):
+    names = [f"tests/test_{word}_{n}.py" for n in range(9) for word in ("cart", "login", "search")]
+    listing = ("bash", {"command": "find tests"}, "\n".join([*names[:12], "tests/test_invoice.py", *names[12:]]))
+    assert "tests/test_invoice.py" in run(listing, task="The invoice total is wrong.").memory(25)
+
+
 def test_a_file_changed_long_ago_is_still_listed(run):
     later = [("bash", {"command": f"curl service/{n}"}, f"reply {n}") for n in range(600)]
     assert "written by write_file: a.py" in run(("write_file", {"path": "a.py", "content": "x"}, "ok"), *later).memory(

@@ -29,6 +29,8 @@ _FENCED = re.compile(r"```.*?(?:```|\Z)", re.S)
 _REMARK_LABEL = re.compile(r"^\W{0,4}(?:[A-Z]{4,12}:|\d{1,2}\.(?= )|[-*](?= ))\W{0,2}?\s*")
 _CELL_EDGE = re.compile(r" ?\| ?")
 _CAPITALS = re.compile(r"[A-Z%][A-Z()%_-]*(?: [A-Z%][A-Z()%_-]*){2,}")
+_FILE_NAME = re.compile(r"(?:[\w.-]*/)*+([\w.-]+)\.[a-z]{1,5}")
+_WORD = re.compile(r"[a-z]{4,}")
 _DIGITS = re.compile(r"\d+")
 _COINED = re.compile(r"[^_]_+[^_]|^_[^_]|[a-z][A-Z]")
 _STATEMENT = re.compile(r"(?:import|from \S+ import|return|#include|use) |(?:if|for|while|else|try)\b.*:$")
@@ -50,6 +52,10 @@ def output(text: str, key: str = "", without: str = "") -> Piece:
         lines = [_CELL_EDGE.sub("|", line[1:-1].strip() if is_boxed and line[0] == "|" else line) for line in lines]
     for at, line in enumerate(lines):
         if line in found or (without and line.startswith(without.rstrip("…")[:100])):
+            continue
+        if not is_short and (file := _FILE_NAME.fullmatch(line)):
+            # A listing is the outline of a folder, and a name in it is also meant by any of its words.
+            found[line] = Piece("name", line, prior=0.2, words=unique([*mentions_in(line), *_WORD.findall(file[1])]))
             continue
         prior = 1.0 if is_short else 0.1 + 0.4 / (1 + at) + 0.3 / (len(lines) - at) + 0.15 * bool(symbols_in(line))
         if frame := _FRAME.match(line):
