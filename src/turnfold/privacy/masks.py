@@ -21,6 +21,7 @@ PROCESS_KEY = secrets.token_bytes(32)
 """For masks that have neither a store nor a key in the environment."""
 
 _NUMBER_GOES_ON = "-+.eE"
+_LONGEST_LEAD = 3
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
@@ -154,7 +155,18 @@ class StreamRestorer:
 
 def masks_in(text: str) -> list[str]:
     """Everything in a text that may be a mask."""
-    return [mask for found in MASK.findall(text) for mask in _readings(found)] if "***" in text else []
+    return [mask for found in _mask_shapes(text) for mask in _readings(found[0])]
+
+
+def _mask_shapes(text: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to try at every character, so it is tried only around each run of stars."""
+    end = 0
+    while (stars := text.find("***", end)) >= 0:
+        starts = range(max(stars - _LONGEST_LEAD, end), stars)
+        found = next(filter(None, (MASK.match(text, start) for start in starts)), None)
+        end = found.end() if found else stars + 1
+        if found:
+            yield found
 
 
 def _cited_blocks(holder: Raw, *, is_inside: bool = False) -> Iterator[Raw]:

@@ -18,11 +18,10 @@ from turnfold.sessions.held.rendered import Call, Sent
 from turnfold.sessions.log.entries import Node
 from turnfold.sessions.log.transcript import Thread, shown
 from turnfold.sessions.sharing.inheritance import NOTHING, Inheritance, inherited
-from turnfold.sessions.sharing.recall import search_elsewhere
+from turnfold.sessions.sharing.recall import passages_for
 from turnfold.view.window import Surroundings, Window
 
 STORE_DOWN = "the store is unavailable, so this call was not stored"
-_HITS_ELSEWHERE = 6
 
 
 class SessionView(View):
@@ -79,7 +78,7 @@ def make_view(pool: Pool, draft: Draft, request: Request, history: list[Any] | N
         around,
     )
     if not draft.is_offline:
-        live.look_up(" ".join([window.memory, *(passage.text for passage in window.recalled)]))
+        live.look_up(window.memory, *(passage.text for passage in window.recalled))
     return SessionView(view, system, live.masker.copy())
 
 
@@ -107,7 +106,8 @@ def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance) -> Surroun
     pins = (*(transcript.pins.values() if live.policy.mask else transcript.pins), *inheritance.notes)
 
     def elsewhere(question: Message) -> list[Passage]:
-        return [] if draft.is_offline else search_elsewhere(pool, live, question.text, _HITS_ELSEWHERE)
+        is_short = not any(sent.window.folded_at for sent in draft.rendered.sent[-1:])
+        return [] if draft.is_offline else passages_for(pool, live, question, has_room=is_short)
 
     around = Surroundings(pins, inheritance.known, elsewhere=elsewhere if live.key.user else None)
     return pool.summaries.stepped(replace(around, step_down_reason=STORE_DOWN) if draft.is_offline else around)
@@ -122,7 +122,7 @@ def _window(
     last = next((sent for sent in draft.rendered.sent if sent.shape == shape and _covers(sent, thread)), None)
     inheritance = _inherited(pool, draft)
     # News from other sessions waits for a fold, unless it overturns what memory shows.
-    stored = last.window if last and inheritance.faults_in(last.window.memory) <= last.outdated else None
+    stored = last.window if last and inheritance.faults_in(last.window) <= last.outdated else None
     around = _surroundings(pool, draft, inheritance)
     window = conversation.window(frame, around, stored)
     is_anew = not stored or window.folded_at != stored.folded_at
@@ -137,7 +137,7 @@ def _window(
     kept = conversation.resumable(window)
     if kept and (not last or kept != stored or frame != last.frame):
         log = conversation.log
-        sent = Sent(root, thread.path[kept.end - 1].number, wire, frame, kept, inheritance.faults_in(kept.memory))
+        sent = Sent(root, thread.path[kept.end - 1].number, wire, frame, kept, inheritance.faults_in(kept))
         is_fold = bool(window.folded_at) and is_anew
         call = Call(log.messages[-1].turn, frame.fixed + log.tokens, frame.fixed + window.shown.tokens, is_fold)
         draft.rendered = draft.rendered.with_sent(sent, call)

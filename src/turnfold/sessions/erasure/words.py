@@ -91,5 +91,5 @@ def _words_of(fact: Fact) -> list[str]:
 
 def _in_all_forms(live: Live, words: list[str]) -> set[str]:
     """As given, with real values and with masks."""
-    live.look_up(" ".join(words))
+    live.look_up(*words)
     return {form for text in words for form in (text, live.masker.restore(text), live.masker.mask(text))}

@@ -23,7 +23,7 @@ MAX_NAME_CHARACTERS = 512
 _CHECKPOINT_RECORDS = 10
 """Five turns."""
 _SHORT_LOG = 256
-_LONG_LOG_CHECKPOINTS = 40
+_LONG_LOG_CHECKPOINTS = 25
 """A checkpoint costs in proportion to the log, so a long one gets them ever more rarely."""
 _WEIGHT_OF_A_RECORD = 100
 
@@ -89,9 +89,10 @@ class Live:
             self.rendered = Rendered.loads(reading.state, self.policy.mask)
         self.position = reading.position
 
-    def look_up(self, text: str) -> None:
+    def look_up(self, *texts: str) -> None:
         """Learn the values behind the masks that came from the user's other sessions."""
-        unknown = {*masks_in(text), *self.transcript.quoted_masks - self._looked_up} - self.masker.values.keys()
+        masks = {mask for text in texts for mask in masks_in(text)} | (self.transcript.quoted_masks - self._looked_up)
+        unknown = {mask for mask in masks if mask not in self.masker.values}
         if unknown and self.key.user:
             self.masker.learn(self.store.values(self.key.user, unknown))
         self._looked_up |= unknown

@@ -1,7 +1,7 @@
 """A session's mutable state: the windows that it last sent, so that the next request extends them byte for byte."""
 
 import json
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from turnfold.pipeline.conversation import Frame
@@ -92,7 +92,7 @@ class Rendered:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return {each.name: getattr(record, each.name) for each in fields(record)}
+    return {name: getattr(record, name) for name in record.__slots__}
 
 
 def _window_fields(window: Window) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from turnfold.sessions.log.facts import SessionFact
 from turnfold.sessions.log.transcript import FactName, Revision
 from turnfold.sessions.sharing.heritage import Heritage, heritage_of, own_revisions
 from turnfold.sessions.sharing.profiles import newest
+from turnfold.view.window import Window
 
 _MOST_NOTES = 5
 _WORDS = {"en": english, "zh": chinese}
@@ -28,13 +29,15 @@ class Inheritance:
     notes: tuple[str, ...] = ()
     """The later words that other sessions have on this one's own facts."""
     outdated: tuple[str, ...] = ()
-    """The inherited values that memory may not show as current."""
+    """The inherited values that another session has gone back on."""
+    retracted: tuple[str, ...] = ()
+    """Those that this one has."""
     heritage: Heritage | None = None
     own: tuple[Revision, ...] = ()
 
-    def faults_in(self, memory: str) -> int:
-        """When this grows for a memory that is frozen, it has to be written anew."""
-        return sum(value in memory for value in self.outdated)
+    def faults_in(self, window: Window) -> int:
+        """When this grows, memory has to be written anew. After a fold that is too dear for what the tail says too."""
+        return sum(value in window.memory for value in self.outdated + (() if window.folded_at else self.retracted))
 
 
 NOTHING = Inheritance()
@@ -68,14 +71,14 @@ def _inheritance(live: Live, heritage: Heritage, own: tuple[Revision, ...]) -> I
         facts.append(fact := replace(fact, text=_with_later(fact.text, later)) if later else fact)
         known.append(replace(fact, value=_with_later(fact.value, later)) if later else fact)
     notes = dict.fromkeys(_note(live, each) for each in revisions if each.fact[0] == live.key.session)
-    # A doubt that this session raised is in its own messages, after memory.
-    elsewhere = {each.fact for each in heritage.revisions}
+    elsewhere = heritage.replaced | {each.fact for each in heritage.revisions}
     return Inheritance(
         tuple(facts),
         tuple(known),
         gone,
         tuple(notes)[-_MOST_NOTES:],
-        tuple(each.fact.value for each in heritage.stated if each.name in gone or each.name in elsewhere),
+        tuple(each.fact.value for each in heritage.stated if each.name in elsewhere),
+        tuple(each.fact[2] for each in own if each.verdict != "doubted"),
         heritage,
         own,
     )

@@ -7,12 +7,17 @@ from turnfold.messages import Message
 from turnfold.pipeline.recall_tool import Arguments, answer
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.masks import handle_of
+from turnfold.recall.index import Index
+from turnfold.recall.question import Kind, read_questions
 from turnfold.records import Passage
 from turnfold.sessions.held.live import Live
 from turnfold.sessions.held.pool import Pool
 from turnfold.sessions.log.documents import passage_of, query_terms
-from turnfold.sessions.sharing.inheritance import inherited
+from turnfold.sessions.sharing.inheritance import NOTHING, inherited
 from turnfold.text.terms import terms
+
+_HITS_ELSEWHERE = 6
+_NO_INDEX = Index()
 
 
 def search(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
@@ -21,23 +26,33 @@ def search(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
     threads = sorted(live.transcript.threads.values(), key=lambda thread: thread is not live.transcript.thread)
     lists = [thread.conversation().search(query, limit) for thread in threads]
     inherited(pool, live, thorough=True)
-    lists.append(search_elsewhere(pool, live, query, limit))
+    lists += [_search_elsewhere(pool, live, query, limit)] if _has_others(live) else []
     wanted = set(query_terms(query))
     lists.sort(key=lambda found: -len(wanted.intersection(terms(found[0].text))) if found else 0)
     return [passage for passage in chain.from_iterable(zip_longest(*lists)) if passage][:limit]
 
 
-def search_elsewhere(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
-    """`inherited` has been called."""
-    if not (inheritance := live.inheritance) or not inheritance.heritage or not inheritance.heritage.updated:
+def passages_for(pool: Pool, live: Live, message: Message, *, has_room: bool) -> list[Passage]:
+    """For a view. A mere remark brings in the user's other sessions only until this one first folds."""
+    if not _has_others(live):
         return []
+    kind = max(question.kind for question in read_questions(message.text, _NO_INDEX, None))
+    is_worth_it = kind > (Kind.VAGUE if has_room else Kind.REMARK)
+    return _search_elsewhere(pool, live, message.text, _HITS_ELSEWHERE) if is_worth_it else []
+
+
+def _has_others(live: Live) -> bool:
+    return bool(live.inheritance and live.inheritance.heritage and live.inheritance.heritage.updated)
+
+
+def _search_elsewhere(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
     wanted = query_terms(query if live.policy.mask else live.masker.copy().mask(query))
     hits = pool.store.search(live.key.user, wanted, limit, exclude=live.key.session)
-    replaced = {(session, record) for session, record, _ in inheritance.gone} if hits else ()
+    replaced = {(session, record) for session, record, _ in (live.inheritance or NOTHING).gone} if hits else ()
     found = [replace(passage_of(hit, wanted), replaced=(hit.session, hit.record) in replaced) for hit in hits]
     if live.policy.mask:
         return found
-    live.look_up(" ".join(passage.text for passage in found))
+    live.look_up(*(passage.text for passage in found))
     return [replace(passage, text=live.masker.restore(passage.text)) for passage in found]
 
 

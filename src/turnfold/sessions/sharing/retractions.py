@@ -19,7 +19,7 @@ from turnfold.recognize.lexicon import CHANGE_CUE
 from turnfold.recognize.speech import own_words
 from turnfold.sessions.log.facts import SessionFact
 from turnfold.sessions.log.transcript import FactName, Revision, Transcript
-from turnfold.text.sentences import sentences
+from turnfold.text.sentences import is_question, sentences
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2
@@ -82,7 +82,7 @@ class Statements:
             for text in self._by_term.get(term, ()):
                 shared[text] += 1 / len(self._by_term[term])
         earlier = {text: [each for each in self._by_text[text] if each.at < remark.at] for text in shared}
-        is_turning = bool(shared and _TURNING.search(words)) and not words.endswith(("?", "？"))
+        is_turning = bool(shared and _TURNING.search(words)) and not is_question(words)
         for text in nlargest(_CANDIDATES, filter(earlier.get, shared), key=shared.__getitem__):
             if not _is_about(words, text, is_turning):
                 continue
