@@ -120,9 +120,9 @@ def test_an_erasure_reaches_the_cache_of_converted_messages():
     memory = turnfold.Memory()
     with turnfold.adapters.identity(session="s", user="ann"):
         sent([HumanMessage("I am Quentin Marsh.")], 1000, memory=memory)
-    assert "Quentin" in str(_histories())
+    assert "Quentin" in str(_histories.entries)
     memory.forget(user="ann")
-    assert "Quentin" not in str(_histories())
+    assert "Quentin" not in str(_histories.entries)
 
 
 def test_the_config_names_the_session_and_the_user():

@@ -209,3 +209,45 @@ def test_an_impossible_budget_is_the_sdks_bad_request(client):
     with pytest.raises(openai.BadRequestError) as raised:
         ask("responses", client.base_url, HELLO, instructions="rule " * 2000)
     assert raised.value.code == "context_length_exceeded"
+
+
+@pytest.mark.parametrize("path", [CHAT, "/v1/messages/count_tokens"])
+def test_nothing_is_stored_for_a_credential_that_the_provider_refuses(client, provider, memory, path):
+    def post(key, session):
+        headers = {"Authorization": f"Bearer {key}", "X-Turnfold-Session": session}
+        return client.post(path, json=request_body("chat", said), headers=headers)
+
+    said = [{"role": "user", "content": "call 13800138000"}]
+    provider.respond = Response("{}")
+    assert client.get("/v1/models", headers={"Authorization": "Bearer made-up"}).status_code == 200
+    post("real", "first")
+    for status in (401, 400, 307):
+        provider.respond = Response("{}", status)
+        assert post("made-up", "junk").status_code == status
+    assert b"13800138000" not in provider.received[-1].content
+    assert [each.id.partition("@")[0] for each in memory.sessions()] == ["first"]
+
+    provider.respond = Response("{}", 401)
+    post("real", "first")
+    post("real", "after it was revoked")
+    assert len(memory.sessions()) == 1
+
+
+def test_the_request_after_a_new_credentials_first_extends_it(client, provider):
+    messages = history(2, turns=30, tools=False)
+    for sent in (messages, [*messages, {"role": "assistant", "content": "OK"}, *HELLO]):
+        client.post(CHAT, json=request_body("chat", sent), headers=SESSION)
+    first, second = (each.body["messages"] for each in provider.received)
+    assert len(first) < len(messages) and second[: len(first)] == first
+
+
+@pytest.mark.parametrize(("format", "sdk"), [("chat", openai), ("anthropic", anthropic)])
+def test_past_the_rate_limit_a_request_gets_the_sdks_own_error(start, provider, format, sdk):
+    client = start(rate_limit=2)
+    for _ in range(2):
+        ask(format, client.base_url, HELLO)
+    with pytest.raises(sdk.RateLimitError, match="2 requests a minute") as raised:
+        ask(format, client.base_url, HELLO)
+    assert 0 < int(raised.value.response.headers["retry-after"]) <= 60
+    assert len(provider.received) == 2
+    assert (client.get("/api/sessions").status_code, client.get("/readyz").status_code) == (429, 200)

@@ -11,10 +11,9 @@ from helpers.histories import history
 from helpers.providers import FORMATS
 
 from turnfold import TurnfoldError
-from turnfold.server.front.access import Identity
 from turnfold.server.proxy.endpoints import ENDPOINTS
 from turnfold.server.proxy.rewriting import rewrite
-from turnfold.sessions.callers import Caller
+from turnfold.sessions.callers import Caller, Identity
 from turnfold.sessions.gateway import Gateway
 
 JUNK = [None, True, 0, -1.5, "", " ", "\ud83d", "电话13800138000", [], [None], ["a"], [[]], {}, [{}], {"type": "text"}]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from turnfold.adapters.caller import identity
+from turnfold.adapters.naming import identity
 
 __all__ = ["identity"]
 

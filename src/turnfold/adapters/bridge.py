@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic
 
-from turnfold.adapters.caller import Caller
 from turnfold.adapters.encoded import encoded
 from turnfold.adapters.parcels import Dialect, Native
 from turnfold.adapters.wire import blocks_of, edited_pieces, one_result_each, result_in
@@ -14,6 +13,7 @@ from turnfold.messages import Raw
 from turnfold.pipeline.recall_tool import PAGE_TOKENS, Arguments
 from turnfold.recall.tool import schema_for
 from turnfold.records import View
+from turnfold.sessions.callers import Identity
 from turnfold.sessions.gateway import Gateway, Prepared
 from turnfold.sessions.twins import twin
 from turnfold.text.blocks import split_blocks
@@ -32,7 +32,7 @@ class Bridge(Generic[Native]):
     def prepare(
         self,
         messages: Sequence[Native],
-        caller: Caller,
+        named: Identity,
         *,
         model: str = "",
         system: Any = None,
@@ -40,19 +40,19 @@ class Bridge(Generic[Native]):
     ) -> tuple[list[Native], Prepared]:
         """What to send. `model` is any text that names the model: Claude has its own count and rules for thinking."""
         wire = ANTHROPIC if "claude" in model.lower() or "anthropic" in model.lower() else CHAT
-        raws = encoded(messages, self.dialect, wire, caller)
+        raws = encoded(messages, self.dialect, wire, named)
         prepared = self.gateway.prepare(
-            raws, session=caller.session, user=caller.user, system=system, tools=tools, format=wire.name
+            raws, session=named.session, user=named.user, system=system, tools=tools, format=wire.name
         )
         return list(self._natives(prepared.view, messages, raws, wire)), prepared
 
     aprepare = twin(prepare)
 
-    def recall(self, arguments: Arguments, messages: Sequence[Native], caller: Caller) -> str:
+    def recall(self, arguments: Arguments, messages: Sequence[Native], named: Identity) -> str:
         """For a tool that is given the history, but nothing of the model call that asked for it."""
-        if self.gateway.memory and caller.session:
-            return self.gateway.memory.session(caller.session, caller.user).answer_recall(arguments)
-        return recalled(self.prepare(messages, caller)[1], arguments)
+        if self.gateway.memory and named.session:
+            return self.gateway.memory.session(named.session, named.user).answer_recall(arguments)
+        return recalled(self.prepare(messages, named)[1], arguments)
 
     def _natives(self, view: View, messages: Sequence[Native], raws: list[Raw], wire: Format) -> Iterator[Native]:
         dialect, report, tool_names = self.dialect, view.report, dict[str, str]()

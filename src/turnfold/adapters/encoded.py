@@ -4,14 +4,11 @@ A message is recognised by comparing it with a private snapshot. Frameworks edit
 objects each time they load a checkpoint, so neither `id()` nor a message's own id would do.
 """
 
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import lru_cache
 from itertools import compress
 from operator import ne
-from threading import Lock
 from typing import Any
 
 from turnfold.adapters.parcels import Dialect, Native
@@ -20,12 +17,9 @@ from turnfold.errors import InputError
 from turnfold.formats.base import Format
 from turnfold.formats.decode import MAX_DEPTH
 from turnfold.messages import Raw
+from turnfold.privacy.recent import Recent
 
-_MAX_HISTORIES = 512
-_MAX_CHARACTERS = 30_000_000
 _IMMUTABLE = (str, bytes, int, float, type(None), Enum, type)
-
-_lock = Lock()
 
 
 class _Unknown:
@@ -40,7 +34,6 @@ class _History:
     snapshots: list[Any] = field(default_factory=list)
     raws: list[Raw] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)
-    characters: int = 0
 
     def update(self, messages: Sequence[Native], dialect: Dialect[Native], wire: Format) -> None:
         states, known = list(map(dialect.state, messages)), min(len(messages), len(self.raws))
@@ -49,13 +42,9 @@ class _History:
         for at in (*changed, *range(known, len(states))):
             raw, place = encode(dialect.read(messages[at]), wire), slice(at, at + 1)
             self.snapshots[place], self.raws[place], self.sizes[place] = [_snapshot(states[at])], [raw], [len(str(raw))]
-        self.characters = sum(self.sizes)
 
 
-@lru_cache(maxsize=1)
-def _histories() -> OrderedDict[Hashable, _History]:
-    """An erasure clears every bounded function cache, and so this one."""
-    return OrderedDict()
+_histories = Recent[_History]()
 
 
 def encoded(messages: Sequence[Native], dialect: Dialect[Native], wire: Format, owner: Hashable) -> list[Raw]:
@@ -63,16 +52,10 @@ def encoded(messages: Sequence[Native], dialect: Dialect[Native], wire: Format, 
     # The system prompt may change from call to call, and is the same for many conversations.
     opening = next((parcel for parcel in map(dialect.read, messages) if parcel.role != "system"), None)
     key = (type(dialect), wire, owner, opening and hash(tuple(piece.text for piece in opening.pieces)))
-    with _lock:
-        histories = _histories()
-        history = histories.pop(key, None) or _History()
+    history = _histories.take(key) or _History()
     history.update(messages, dialect, wire)
     raws = list(history.raws)
-    with _lock:
-        histories[key] = history
-        held = sum([each.characters for each in histories.values()])
-        while len(histories) > _MAX_HISTORIES or held > _MAX_CHARACTERS:
-            held -= histories.popitem(last=False)[1].characters
+    _histories.put(key, history, sum(history.sizes))
     return raws
 
 

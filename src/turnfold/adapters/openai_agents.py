@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, recalled
-from turnfold.adapters.caller import current_caller
+from turnfold.adapters.naming import current_identity
 from turnfold.errors import InputError
 from turnfold.extras import require
 from turnfold.formats import RESPONSES
@@ -84,11 +84,11 @@ class TurnfoldModel(Model):
                 "with previous_response_id or conversation_id OpenAI holds the history, so no budget can be kept; "
                 "pass the history as input, or use one of the SDK's sessions"
             )
-        given, caller = request["input"], current_caller()
+        given, named = request["input"], current_identity()
         prepared = await self._gateway.aprepare(
             [RESPONSES.user_message(given)] if isinstance(given, str) else given,
-            session=caller.session,
-            user=caller.user,
+            session=named.session,
+            user=named.user,
             system=request["system_instructions"],
             tools=_schemas(request["tools"], request["handoffs"], request["output_schema"]),
             format=RESPONSES.name,

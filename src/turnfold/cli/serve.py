@@ -38,6 +38,7 @@ def serve(
         bool, typer.Option("--shadow", envvar="TURNFOLD_SHADOW", help="Change nothing; report what would be saved.")
     ] = False,
     max_body_mb: Annotated[int, option("max-body-mb", "N", "Larger requests are refused.", min=1)] = 32,
+    rate_limit: Annotated[int, option("rate-limit", "N", "Requests a minute from one address.", min=1)] = 12_000,
     cache_mb: Annotated[int, option("cache-mb", "N", "Memory for the sessions that are kept ready.", min=0)] = 550,
 ) -> None:
     """Serve the proxy, the REST API, MCP and the inspector."""
@@ -47,7 +48,13 @@ def serve(
     from turnfold.sessions import Memory
 
     settings = Settings(
-        budget=budget, upstream=upstream, host=host, token=token, shadow=shadow, max_body_bytes=max_body_mb * MEGABYTE
+        budget=budget,
+        upstream=upstream,
+        host=host,
+        token=token,
+        shadow=shadow,
+        max_body_bytes=max_body_mb * MEGABYTE,
+        rate_limit=rate_limit,
     )
     retention = timedelta(days=retention_days) if retention_days else None
     with Memory(store, archive=archive, policy=Policy.load(policy), retention=retention, cache_mb=cache_mb) as memory:

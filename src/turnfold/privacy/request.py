@@ -1,9 +1,7 @@
 """Masks a whole request that has no store and no identity. Only that request's own values can be restored."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from threading import Lock
 from typing import Any, NamedTuple
 
 from turnfold.errors import InputError
@@ -11,9 +9,7 @@ from turnfold.formats import format_named
 from turnfold.formats.decode import checked_list, plain, to_raw
 from turnfold.messages import Raw
 from turnfold.privacy.masks import PROCESS_KEY, Masker, key_from_environment, scoped_key
-
-_MAX_HISTORIES = 512
-_MAX_CHARACTERS = 30_000_000
+from turnfold.privacy.recent import Recent
 
 
 class MaskedRequest(NamedTuple):
@@ -31,8 +27,7 @@ class _History:
     characters: int = 0
 
 
-_lock = Lock()
-_histories: OrderedDict[tuple[bytes, int], _History] = OrderedDict()
+_histories = Recent[_History]()
 
 
 def mask_request(
@@ -46,8 +41,7 @@ def mask_request(
     key = scoped_key(key or key_from_environment() or PROCESS_KEY, f"request:{scope}")
     # A growing history is masked once: the last call's work is taken up if this one begins with all of it.
     name = (key, hash(str([format, system, messages[:2]])))
-    with _lock:
-        history = _histories.pop(name, None)
+    history = _histories.take(name)
     raws = [item if type(item) is dict else to_raw(item, at) for at, item in enumerate(messages)]
     if history is None or raws[: len(history.given)] != history.given:
         history = _History(Masker(key))
@@ -60,14 +54,5 @@ def mask_request(
         except InputError as error:
             raise InputError(f"message {at}: {error}") from None
     request = MaskedRequest(list(history.masked), masked_system, history.masker.copy())
-    with _lock:
-        _histories[name] = history
-        held = sum(each.characters for each in _histories.values())
-        while len(_histories) > _MAX_HISTORIES or held > _MAX_CHARACTERS:
-            held -= _histories.popitem(last=False)[1].characters
+    _histories.put(name, history, history.characters)
     return request
-
-
-def clear_requests() -> None:
-    with _lock:
-        _histories.clear()

@@ -16,7 +16,7 @@ from starlette.responses import Response
 
 from turnfold.errors import InputError
 from turnfold.server.api import routes as api
-from turnfold.server.front.access import Identity, caller_of
+from turnfold.server.front.access import caller_of, identity_in
 from turnfold.server.front.bodies import error_response
 from turnfold.server.front.gate import Front
 from turnfold.server.inspector import routes as inspector
@@ -80,8 +80,7 @@ def _add_probes(app: FastAPI, services: Services) -> None:
 
 def _session_named_in(services: Services, given: dict[str, str]) -> Session:
     headers = Headers(given)
-    identity = Identity.of(headers)
-    session, user = caller_of(headers, services.settings).names(identity.session, identity.user)
+    session, user = caller_of(headers, services.settings).names(*identity_in(headers))
     if not session:
         raise InputError("the MCP client must send X-Turnfold-Session, and X-Turnfold-User if the session has a user")
     return services.memory.session(session, user)

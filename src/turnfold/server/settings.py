@@ -18,6 +18,8 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     shadow: bool = False
     max_body_bytes: int = 32 * MEGABYTE
+    rate_limit: int = 12_000
+    """Requests a minute from one address. It is about all that a replica can serve, since that may be a balancer's."""
 
     def __post_init__(self) -> None:
         if self.upstream is not None and not _is_base_url(self.upstream):

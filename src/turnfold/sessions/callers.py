@@ -1,14 +1,22 @@
-"""Keeps apart the callers who share one store through the server: each credential has names of its own."""
+"""Whose conversation a call belongs to. Of the callers who share a store through the server, each has its own names."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
+from typing import NamedTuple
 
 from turnfold.stores.base import CALLER_MARK
 
 _TAG_BYTES = 10
 _TAG = re.compile(rf"{CALLER_MARK}[0-9a-f]{{{2 * _TAG_BYTES}}}\Z")
+
+
+class Identity(NamedTuple):
+    """Whose conversation a call belongs to. With no session, nothing is stored."""
+
+    session: str | None = None
+    user: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +30,11 @@ class Caller:
         digest = blake2b(joined, digest_size=_TAG_BYTES, person=b"turnfold").hexdigest()
         return cls(CALLER_MARK + digest if joined else "")
 
-    def names(self, session: str | None, user: str | None) -> tuple[str | None, str | None]:
+    def names(self, session: str | None, user: str | None) -> Identity:
         """As stored. A session belongs to its user, so only one without a user needs the tag itself."""
         if user:
-            return session, user + self.tag
-        return (session + self.tag if session else None), None
+            return Identity(session, user + self.tag)
+        return Identity(session + self.tag if session else None)
 
     def own_names(self, session: str, user: str | None) -> tuple[str, str | None] | None:
         """The reverse of `names`; None for another caller's session."""

@@ -6,16 +6,14 @@ from functools import partial
 from typing import Any
 
 from turnfold.errors import InputError, StoreError
-from turnfold.formats import format_named
-from turnfold.formats.decode import checked_list, plain, to_raw
+from turnfold.formats.decode import checked_list
 from turnfold.pipeline.recall_tool import Arguments, answer
 from turnfold.pipeline.stateless import compress, conversation_of
 from turnfold.policy import Policy
 from turnfold.privacy import MaskedRequest, Masker, mask_request
 from turnfold.records import View
-from turnfold.sessions.held.draft import Draft
-from turnfold.sessions.held.live import key_of
 from turnfold.sessions.memory import Memory
+from turnfold.sessions.session import Session
 from turnfold.sessions.twins import twin
 
 
@@ -33,15 +31,17 @@ class Prepared:
 class Gateway:
     """Shared by the adapters and the proxy. It keeps nothing between calls, so one can serve any number of users."""
 
-    def __init__(self, budget: int, *, memory: Memory | None = None, policy: Policy | None = None) -> None:
+    def __init__(
+        self, budget: int, *, memory: Memory | None = None, policy: Policy | None = None, is_rehearsal: bool = False
+    ) -> None:
+        """A rehearsal gives the same views, and stores nothing."""
         if memory is not None and not isinstance(memory, Memory):
             raise InputError(f"memory must be a turnfold.Memory, not {type(memory).__name__}")
         if policy is not None and not isinstance(policy, Policy):
             raise InputError(f"policy must be a turnfold.Policy, not {type(policy).__name__}")
-        if memory and policy and policy != memory.policy:
-            memory = Memory(memory.store, policy=policy, retention=memory._retention)
-        self.budget, self.memory = budget, memory
         self.policy = policy or (memory.policy if memory else Policy())
+        self.memory = memory.under(self.policy) if memory else None
+        self.budget, self._is_rehearsal = budget, is_rehearsal
 
     def prepare(
         self,
@@ -58,8 +58,7 @@ class Gateway:
 
         Without a session, handles are stable for one `user` within one `scope`, such as a credential.
         """
-        if self.memory and session:
-            stored = self.memory.session(session, user)
+        if stored := self._session(session, user):
             sent = stored.compress(messages, self.budget, system=system, tools=tools, format=format)
             return Prepared(sent, sent.system, sent.masker, stored.answer_recall)
         masked, system, masker = self.mask(messages, user=user, scope=scope, system=system, format=format)
@@ -81,17 +80,13 @@ class Gateway:
         """For messages that are sent uncompressed. A session keeps their values, for later replies, and no more."""
         if not self.policy.mask:
             return MaskedRequest(checked_list(messages), system, Masker(b""))
-        if not (self.memory and session):
-            return mask_request(messages, system=system, format=format, scope=f"{scope}\n{user or ''}", key=self._key())
+        if stored := self._session(session, user):
+            return stored.mask(messages, system=system, format=format)
+        return mask_request(messages, system=system, format=format, scope=f"{scope}\n{user or ''}", key=self._key())
 
-        def work(draft: Draft) -> MaskedRequest:
-            masker, wire = draft.live.masker, format_named(format) if format else None
-            raws, prompt = [to_raw(item, at) for at, item in enumerate(checked_list(messages))], plain(system)
-            masked, masked_system = [masker.mask_message(raw, wire) for raw in raws], masker.mask_system(prompt)
-            draft.keep_values([masked, masked_system], [raws, prompt])
-            return MaskedRequest(masked, masked_system, masker.copy())
-
-        return self.memory._pool().write(key_of(session, user), work)
+    def _session(self, session: str | None, user: str | None) -> Session | None:
+        stored = self.memory.session(session, user) if self.memory and session else None
+        return stored.rehearsal() if stored and self._is_rehearsal else stored
 
     def _key(self) -> bytes | None:
         """The store's key gives the same masks after a restart. With the store down, the process's own must do."""

@@ -63,7 +63,6 @@ class Memory:
         self.store = store if isinstance(store, Store) else open_store(store, archive)
         self._retention, self._next_sweep = retention, 0.0
         self._sessions = Pool(self.store, self.policy, cache_mb)
-        erasure.POOLS.add(self._sessions)
         self._pool()
 
     def __enter__(self) -> Self:
@@ -71,6 +70,10 @@ class Memory:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def under(self, policy: Policy) -> "Memory":
+        """The same store and retention, with another policy."""
+        return self if policy == self.policy else Memory(self.store, policy=policy, retention=self._retention)
 
     def session(self, id: str, user: str | None = None) -> Session:
         """The same id under another user is another session. It is stored once something is added to it."""

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from turnfold.errors import InputError, StoreError
-from turnfold.formats.decode import checked_list, plain
+from turnfold.formats.decode import checked_list, encodable, plain
 from turnfold.messages import Raw
 from turnfold.pipeline.recall_tool import PAGE_TOKENS, Arguments
+from turnfold.privacy import MaskedRequest
 from turnfold.records import Passage, View
 from turnfold.sessions.erasure import rewriting as erasure
 from turnfold.sessions.held.draft import Draft, pin_entry
@@ -26,12 +27,13 @@ from turnfold.summarize.topics import Topic
 
 MAX_PIN_CHARACTERS = 20_000
 
+_Result = TypeVar("_Result")
 _log = logging.getLogger("turnfold")
 
 
 class Session:
-    def __init__(self, key: Key, pool: Callable[[], Pool]) -> None:
-        self._key, self._pool = key, pool
+    def __init__(self, key: Key, pool: Callable[[], Pool], *, is_rehearsal: bool = False) -> None:
+        self._key, self._pool, self._is_rehearsal = key, pool, is_rehearsal
         self.id, self.user = key.session, key.user or None
 
     def __repr__(self) -> str:
@@ -40,14 +42,14 @@ class Session:
     def add(self, message: Any) -> None:
         """Append one message or a list of them, all or none. They are durable on return."""
         messages = checked_list(message) if isinstance(message, list | tuple) else [message]
-        self._pool().write(self._key, lambda draft: draft.append(messages))
+        self._write(lambda draft: draft.append(messages))
 
     def context(
         self, budget: int, *, system: Any = None, tools: Sequence[Any] | None = None, format: str | None = None
     ) -> SessionView:
         """The view of what has been added. The options are those of `turnfold.compress`."""
         pool, request = self._pool(), Request(budget, system, tools, format)
-        return pool.write(self._key, lambda draft: make_view(pool, draft, request))
+        return self._write(lambda draft: make_view(pool, draft, request))
 
     def compress(
         self,
@@ -63,15 +65,15 @@ class Session:
         With the store down it still gives a view, and says so in `report.step_down_reason`.
         """
         pool, history, request = self._pool(), checked_list(messages), Request(budget, system, tools, format)
+        return self._write_if_up(lambda draft: make_view(pool, draft, request, history))
 
-        def work(draft: Draft) -> SessionView:
-            return make_view(pool, draft, request, history)
+    def mask(self, messages: Sequence[Any], *, system: Any = None, format: str | None = None) -> MaskedRequest:
+        """For messages that are sent uncompressed. Their values are kept, for later replies, and no more."""
+        return self._write_if_up(lambda draft: draft.mask(checked_list(messages), system, format))
 
-        try:
-            return pool.write(self._key, work)
-        except StoreError as error:
-            _log.warning("a view was made without the store: %s", error)
-            return pool.rehearse(self._key, work)
+    def rehearsal(self) -> "Session":
+        """The same session, but what is added or viewed through it is not stored."""
+        return Session(self._key, self._pool, is_rehearsal=True)
 
     def facts(self, *, as_of: int | None = None, replaced: bool = False) -> list[SessionFact]:
         """What is true now, oldest first and masked, led by what the user's other sessions hand on.
@@ -112,7 +114,7 @@ class Session:
             raise InputError(f"limit must be a whole number above zero, not {limit!r}")
         pool = self._pool()
         with pool.reading(self._key) as live:
-            return recall.search(pool, live, _text(query, "the query").encode(errors="replace").decode(), limit)
+            return recall.search(pool, live, encodable(_text(query, "the query")), limit)
 
     def answer_recall(self, arguments: Arguments, page_tokens: int = PAGE_TOKENS) -> str:
         """The result of a model's call to `turnfold.recall_tool()`."""
@@ -146,7 +148,7 @@ class Session:
             if text not in draft.transcript.pins:
                 draft.write(pin_entry(text, draft.live.masker))
 
-        self._pool().write(self._key, work)
+        self._write(work)
 
     def unpin(self, text: str) -> None:
         def work(draft: Draft) -> None:
@@ -154,7 +156,7 @@ class Session:
                 raise InputError("that text is not pinned; pins() lists those that are")
             draft.write({"kind": "unpin", "text": text})
 
-        self._pool().write(self._key, work)
+        self._write(work)
 
     def pins(self) -> list[str]:
         with self._pool().reading(self._key) as live:
@@ -194,9 +196,21 @@ class Session:
             erasure.erase_sessions(pool, [self._key]) if fact is None else erasure.erase_fact(pool, [self._key], fact)
         )
 
+    def _write(self, work: Callable[[Draft], _Result]) -> _Result:
+        pool = self._pool()
+        return (pool.rehearse if self._is_rehearsal else pool.write)(self._key, work)
+
+    def _write_if_up(self, work: Callable[[Draft], _Result]) -> _Result:
+        try:
+            return self._write(work)
+        except StoreError as error:
+            _log.warning("a request was prepared without the store: %s", error)
+            return self._pool().improvise(self._key, work)
+
     aadd = twin(add)
     acontext = twin(context)
     acompress = twin(compress)
+    amask = twin(mask)
     afacts = twin(facts)
     aversions = twin(versions)
     adiff = twin(diff)

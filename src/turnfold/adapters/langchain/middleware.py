@@ -15,12 +15,13 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel
 
 from turnfold.adapters.bridge import RECALL, Bridge
-from turnfold.adapters.caller import Caller, current_caller
 from turnfold.adapters.langchain.messages import DIALECT
 from turnfold.adapters.langchain.streams import restoring_streams
+from turnfold.adapters.naming import current_identity
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
+from turnfold.sessions.callers import Identity
 from turnfold.sessions.gateway import Gateway
 from turnfold.sessions.twins import twin
 
@@ -75,7 +76,7 @@ class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
     def _folded(self, history: Sequence[BaseMessage], model: Any, tools: Sequence[Any]) -> tuple[list[Any], Masker]:
         names = (getattr(model, field, "") for field in ("model", "model_name", "model_id"))
         name = " ".join([type(model).__name__, *(each for each in names if isinstance(each, str))])
-        messages, prepared = self._bridge.prepare(history, _caller(), model=name, tools=list(map(_schema, tools)))
+        messages, prepared = self._bridge.prepare(history, _identity(), model=name, tools=list(map(_schema, tools)))
         return messages, prepared.masker
 
     def _folded_request(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Masker]:
@@ -89,16 +90,16 @@ class TurnfoldMiddleware(AgentMiddleware[Any, Any, Any]):
         def recall(runtime: ToolRuntime[Any, Any], **arguments: Any) -> str:
             state = runtime.state
             history = state["messages"] if isinstance(state, dict) else getattr(state, "messages", state)
-            return self._bridge.recall(arguments, history, _caller())
+            return self._bridge.recall(arguments, history, _identity())
 
         return StructuredTool(
             name=RECALL["name"], description=RECALL["description"], args_schema=RECALL["parameters"], func=recall
         )
 
 
-def _caller() -> Caller:
+def _identity() -> Identity:
     settings = ensure_config()["configurable"]
-    return current_caller(settings.get("thread_id"), settings.get("turnfold_user"))
+    return current_identity(settings.get("thread_id"), settings.get("turnfold_user"))
 
 
 def _as_messages(history: Any) -> list[BaseMessage]:

@@ -15,8 +15,8 @@ from llama_index.core.workflow import Context
 from pydantic import BaseModel, Field, PrivateAttr, create_model
 
 from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
-from turnfold.adapters.caller import current_caller
 from turnfold.adapters.llama_index.messages import LlamaIndexDialect
+from turnfold.adapters.naming import current_identity
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
@@ -81,9 +81,9 @@ class TurnfoldAgent(FunctionAgent):
     async def _folded(
         self, history: list[ChatMessage], memory: BaseMemory | None, schemas: Sequence[Any] = ()
     ) -> tuple[list[ChatMessage], Prepared]:
-        caller = current_caller(getattr(memory, "session_id", None))
+        named = current_identity(getattr(memory, "session_id", None))
         model = f"{type(self.llm).__name__} {getattr(self.llm, 'model', '')}"
-        return await self._bridge.aprepare(history, caller, model=model, tools=schemas)
+        return await self._bridge.aprepare(history, named, model=model, tools=schemas)
 
     def _structured_as(self, output_cls: type[BaseModel]) -> Any:
         async def structured(history: list[ChatMessage]) -> Any:

@@ -19,12 +19,13 @@ from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
 from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
-from turnfold.adapters.caller import Caller, current_caller
+from turnfold.adapters.naming import current_identity
 from turnfold.adapters.pydantic_ai.messages import DIALECT, messages_of, units_of
 from turnfold.adapters.pydantic_ai.streams import RestoredStream
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
+from turnfold.sessions.callers import Identity
 from turnfold.sessions.gateway import Gateway, Prepared
 
 
@@ -36,13 +37,13 @@ class TurnfoldCapability(AbstractCapability[Any]):
     ) -> None:
         self._bridge = Bridge(DIALECT, Gateway(budget, memory=memory, policy=policy))
         self._offers_recall = recall
-        self._caller: Caller | None = None
+        self._identity: Identity | None = None
         """Set on the copy that serves one run, as is the request that it last prepared."""
         self._prepared: Prepared | None = None
 
     async def for_run(self, ctx: RunContext[Any]) -> "TurnfoldCapability":
         own = copy(self)
-        own._caller = current_caller(ctx.conversation_id)
+        own._identity = current_identity(ctx.conversation_id)
         return own
 
     def get_ordering(self) -> CapabilityOrdering:
@@ -65,12 +66,12 @@ class TurnfoldCapability(AbstractCapability[Any]):
         instructions = parameters.instruction_parts or []
         units, prepared = self._bridge.prepare(
             units_of(history),
-            self._caller or current_caller(),
+            self._identity or current_identity(),
             model=model,
             system=[{"type": "text", "text": part.content} for part in instructions],
             tools=_schemas(parameters),
         )
-        if self._caller:
+        if self._identity:
             self._prepared = prepared
         if any(part.content != block["text"] for part, block in zip(instructions, prepared.system, strict=True)):
             pairs = zip(instructions, prepared.system, strict=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from turnfold import records
-from turnfold.records import Passage, View
+from turnfold.records import Passage
 
 Messages = list[dict[str, Any]]
 Budget = Annotated[int, Field(gt=0, le=100_000_000, strict=True)]
@@ -82,10 +82,6 @@ class ViewReply(BaseModel):
     messages: Messages
     system: str | Messages | None = Field(description="The prompt to send with them: in a session it is masked.")
     report: Report
-
-    @classmethod
-    def of(cls, view: View, system: Any) -> Self:
-        return cls(messages=list(view), system=system, report=Report.of(view.report))
 
 
 class SessionSummary(BaseModel):

@@ -3,7 +3,6 @@
 import hmac
 from base64 import b64decode
 from contextlib import suppress
-from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from starlette.datastructures import Headers
@@ -11,21 +10,13 @@ from starlette.exceptions import HTTPException
 
 from turnfold.errors import InputError
 from turnfold.server.settings import Settings, is_loopback
-from turnfold.sessions.callers import Caller
+from turnfold.sessions.callers import Caller, Identity
 
 _CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
-    """The names that a request's headers give."""
-
-    session: str | None
-    user: str | None
-
-    @classmethod
-    def of(cls, headers: Headers) -> "Identity":
-        return cls(_name(headers, "X-Turnfold-Session"), _name(headers, "X-Turnfold-User"))
+def identity_in(headers: Headers) -> Identity:
+    return Identity(_name(headers, "X-Turnfold-Session"), _name(headers, "X-Turnfold-User"))
 
 
 def caller_of(headers: Headers, settings: Settings) -> Caller:

@@ -16,7 +16,9 @@ _ERROR_TYPES = {
     403: "permission_error",
     404: "not_found_error",
     413: "request_too_large",
+    429: "rate_limit_error",
 }
+_ERROR_CODES = {429: "rate_limit_exceeded"}
 
 
 def parse_object(body: bytes) -> dict[str, Any]:
@@ -56,7 +58,7 @@ def error_response(request: Request, error: HTTPException | TurnfoldError) -> Re
     fields = {"type": kind, "message": f"turnfold: {message}"}
     if request.scope["path"].startswith("/v1/messages") or "anthropic-version" in request.headers:
         return Json({"type": "error", "error": fields}, status, headers)
-    code = "context_length_exceeded" if isinstance(error, BudgetError) else None
+    code = "context_length_exceeded" if isinstance(error, BudgetError) else _ERROR_CODES.get(status)
     return Json({"error": fields | {"param": None, "code": code}}, status, headers)
 
 

@@ -1,4 +1,4 @@
-"""What every request passes through: the access rules, the size limit, error replies, metrics and the log."""
+"""What every request passes through: the access rules, the limits, error replies, metrics and the log."""
 
 import time
 
@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from turnfold.errors import StoreError, TurnfoldError
 from turnfold.server.front.access import check_origin, check_token
 from turnfold.server.front.bodies import error_response
+from turnfold.server.front.limits import RateLimit, size_limited
 from turnfold.server.logs import log
 from turnfold.server.services import Services
 
@@ -21,6 +22,7 @@ class Front:
 
     def __init__(self, app: ASGIApp, proxy: ASGIApp | None, services: Services) -> None:
         self._app, self._proxy, self._settings, self._metrics = app, proxy, services.settings, services.metrics
+        self._rate = RateLimit(self._settings.rate_limit)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -34,7 +36,8 @@ class Front:
             await send(message)
 
         try:
-            await self._admitted(request)(scope, self._limited(request, receive), send_and_note)
+            app = self._admitted(request)
+            await app(scope, size_limited(request, receive, self._settings.max_body_bytes), send_and_note)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -50,31 +53,16 @@ class Front:
 
     def _admitted(self, request: Request) -> ASGIApp:
         path = request.scope["path"]
+        if path in _PROBES:
+            return self._app
+        self._rate.check(request)
         if path.startswith("/v1/"):
             if self._proxy is None:
                 raise HTTPException(404, "this server was started without --upstream, so it is no proxy")
             return self._proxy
-        if path not in _PROBES:
-            check_origin(request.headers, self._settings)
-            check_token(request.headers, self._settings)
+        check_origin(request.headers, self._settings)
+        check_token(request.headers, self._settings)
         return self._app
-
-    def _limited(self, request: Request, receive: Receive) -> Receive:
-        limit, received = self._settings.max_body_bytes, 0
-
-        def check(size: int) -> None:
-            if size > limit:
-                raise HTTPException(413, f"the body is larger than the limit of {limit:,} bytes (--max-body-mb)")
-
-        async def receive_and_count() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            check(received)
-            return message
-
-        check(int(request.headers.get("content-length", 0)))
-        return receive_and_count
 
 
 def _as_refusal(error: Exception) -> HTTPException | TurnfoldError:

@@ -7,11 +7,10 @@ from turnfold.errors import InputError, TurnfoldError
 from turnfold.messages import Raw
 from turnfold.privacy.replies import Replies
 from turnfold.records import Report
-from turnfold.server.front.access import Identity
 from turnfold.server.front.bodies import encode, parse_object
 from turnfold.server.proxy.cache_marks import with_cache_marks
 from turnfold.server.proxy.endpoints import Endpoint
-from turnfold.sessions.callers import Caller
+from turnfold.sessions.callers import Caller, Identity
 from turnfold.sessions.gateway import Gateway
 from turnfold.sessions.views import STORE_DOWN
 
@@ -41,7 +40,7 @@ class Outgoing:
 def rewrite(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, identity: Identity) -> Outgoing:
     body = parse_object(sent)
     history, system = endpoint.history(body), endpoint.system(body)
-    session, user = caller.names(identity.session, identity.user)
+    session, user = caller.names(*identity)
     request = {"session": session, "user": user, "scope": caller.tag, "system": system, "format": endpoint.format}
     if endpoint.compresses and not endpoint.provider_holds_history(body):
         call = gateway.prepare(history, tools=_tools(body), **request)
@@ -59,10 +58,10 @@ def rewrite(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, i
     return Outgoing(_encoded(edited), outcome, report, reason, replies)
 
 
-def shadow(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller) -> Outgoing:
+def shadow(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, identity: Identity) -> Outgoing:
     """The request as it came, whatever is wrong with it, and what compression would have made of it."""
     try:
-        outgoing = rewrite(gateway, endpoint, sent, caller, Identity(None, None))
+        outgoing = rewrite(gateway, endpoint, sent, caller, identity)
     except TurnfoldError:
         return Outgoing(sent, "shadow", reason="would-be-refused")
     return Outgoing(sent, "shadow", outgoing.report, outgoing.reason)

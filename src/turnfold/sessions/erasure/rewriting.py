@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from weakref import WeakSet
 
 from turnfold.errors import InputError
 from turnfold.formats import CHAT, detect
@@ -14,7 +13,7 @@ from turnfold.formats.decode import Codec
 from turnfold.messages import Raw
 from turnfold.pipeline.stateless import CACHE
 from turnfold.privacy.masks import Masker
-from turnfold.privacy.request import clear_requests
+from turnfold.privacy.recent import clear_recent
 from turnfold.recall.tool import TOOL_NAME
 from turnfold.records import Fact
 from turnfold.semantic import clear_vectors
@@ -22,14 +21,11 @@ from turnfold.sessions.erasure.redactor import Redactor
 from turnfold.sessions.erasure.words import words_to_erase
 from turnfold.sessions.held.draft import pin_entry, private_fields
 from turnfold.sessions.held.live import key_for
-from turnfold.sessions.held.pool import Pool
+from turnfold.sessions.held.pool import POOLS, Pool
 from turnfold.sessions.log.entries import ERASED, Entry, encode
 from turnfold.sessions.sharing.recall import erasure_mark
 from turnfold.sessions.transfer import whole_session
 from turnfold.stores.base import Change, Key
-
-POOLS: WeakSet[Pool] = WeakSet()
-"""Several Memory objects may hold the same sessions."""
 
 _REF = re.compile(r"m[0-9a-f]{10}")
 
@@ -156,7 +152,7 @@ def _masked_anew(before: list[Entry], after: list[Entry], key: bytes) -> Iterabl
 def _clear_caches() -> None:
     """A bounded function cache holds users' words; an unbounded one holds what the package loaded."""
     CACHE.clear()
-    clear_requests()
+    clear_recent()
     clear_vectors()
     re.purge()
     for name, module in list(sys.modules.items()):

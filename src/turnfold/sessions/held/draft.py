@@ -5,12 +5,13 @@ from collections import Counter
 from typing import Any
 
 from turnfold.errors import InputError
-from turnfold.formats import CHAT, detect
+from turnfold.formats import CHAT, detect, format_named
 from turnfold.formats.base import Format
-from turnfold.formats.decode import Codec
+from turnfold.formats.decode import Codec, encodable, plain, to_raw
 from turnfold.messages import Raw
 from turnfold.pipeline.stateless import leading_system_messages
 from turnfold.policy import Policy
+from turnfold.privacy import MaskedRequest
 from turnfold.privacy.credentials import secret_words
 from turnfold.privacy.masks import Masker, masks_in
 from turnfold.sessions.held.live import Live
@@ -59,6 +60,13 @@ class Draft:
         if tip and transcript.thread.path[-1] is not tip:
             self.write({"kind": "tip", "record": tip.number})
         return offset
+
+    def mask(self, messages: list[Any], system: Any, format: str | None) -> MaskedRequest:
+        masker, wire = self.live.masker, format_named(format) if format else None
+        raws, prompt = [to_raw(item, at) for at, item in enumerate(messages)], plain(system)
+        masked, masked_system = [masker.mask_message(raw, wire) for raw in raws], masker.mask_system(prompt)
+        self.keep_values([masked, masked_system], [raws, prompt])
+        return MaskedRequest(masked, masked_system, masker.copy())
 
     def keep_values(self, masked: Any, given: Any) -> None:
         """Store the values of something that was masked but is not in the log."""
@@ -126,7 +134,7 @@ def private_fields(raw: Raw, previous: Raw | None, masker: Masker, wire: Format 
 
 
 def pin_entry(text: str, masker: Masker) -> Entry:
-    masked = masker.mask(text.encode(errors="replace").decode())
+    masked = masker.mask(encodable(text))
     return {"kind": "pin", "text": text, "masked": masked, "values": _values_behind(masked, text, masker)}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 from typing import TypeVar
+from weakref import WeakSet
 
 from turnfold.errors import StoreError, TurnfoldError
 from turnfold.policy import Policy
@@ -24,6 +25,9 @@ _ALWAYS_HELD = 3
 """So that a few very long sessions do not keep pushing each other out."""
 _CONTENTION_SECONDS = 60
 
+POOLS: WeakSet["Pool"] = WeakSet()
+"""Several Memory objects may hold the same sessions, and an erasure has to reach them all."""
+
 _Result = TypeVar("_Result")
 _log = logging.getLogger("turnfold")
 
@@ -38,6 +42,7 @@ class Pool:
         self._weights: dict[Key, int] = {}
         self._weight = 0
         self.summaries = Summaries(self)
+        POOLS.add(self)
 
     @property
     def secret(self) -> bytes:
@@ -82,15 +87,16 @@ class Pool:
                 time.sleep(random.uniform(0, min(attempts, 10) / 1000))
 
     def rehearse(self, key: Key, work: Callable[[Draft], _Result]) -> _Result:
+        """`write`, but nothing is kept."""
+        with self.reading(key) as live:
+            return _undone(work, Draft(live))
+
+    def improvise(self, key: Key, work: Callable[[Draft], _Result]) -> _Result:
         """Run `work` on what the process last knew of the session, without the store, and keep nothing."""
         with self.borrowing(key) as live:
             if live.position is None and self._secret and not live.masker.values:
                 live.clear(self._secret)
-            draft = Draft(live, is_offline=True)
-            try:
-                return work(draft)
-            finally:
-                draft.discard()
+            return _undone(work, Draft(live, is_offline=True))
 
     @contextmanager
     def borrowing(self, key: Key, *, waits: bool = True) -> Iterator[Live]:
@@ -135,3 +141,10 @@ class Pool:
     def _remove(self, key: Key) -> None:
         del self._held[key]
         self._weight -= self._weights.pop(key, 0)
+
+
+def _undone(work: Callable[[Draft], _Result], draft: Draft) -> _Result:
+    try:
+        return work(draft)
+    finally:
+        draft.discard()
