@@ -53,6 +53,14 @@ def test_a_change_is_not_shown_without_its_wrapped_arguments(run):
     assert {"dana@example.com" in memory for room in range(8, 40) if (memory := sent.memory(room))} == {True}
 
 
+@pytest.mark.parametrize("echo", [{}, {"city": "Leeds"}])
+def test_what_a_thing_was_created_with_is_replaced_too(run, echo):
+    create = ("create_order", {"sku": "S-80", "city": "Leeds"}, {"order_id": "A-7781"} | echo)
+    memory = run(create, ("update_order", {"order_id": "A-7781", "city": "York"}, "Saved.")).memory()
+    assert "create_order(sku=S-80 …) → ok, order_id=A-7781" in memory
+    assert "create_order(sku=S-80 city=Leeds)" in run(create).memory()
+
+
 def test_a_failed_change_replaces_nothing(run):
     assert "city=Leeds" in run(LOOK, ("update_order", {"order_id": "A-7781", "city": "York"}, "Error: sent")).memory()
 

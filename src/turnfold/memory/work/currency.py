@@ -69,14 +69,19 @@ class Currency:
     def _compare_records(self, old: Sighting) -> None:
         known = self._seen.setdefault(old.identity.text, [])
         fields = _fields(old) if known else {}
+        is_creation = old.record is old.step.reading.arguments and old.identity not in old.record.children
         for new in [new for new in known if _same_entity(old, new)]:
-            news = _fields(new).keys()
-            for name, child in fields.items():
-                if name in news and child is not old.identity:
-                    self.replaced[child] = new.step
+            news = _fields(new)
+            for name in fields.keys() & news.keys():
+                # What a thing was created with stays with that call, until it is given another value.
+                if is_creation and fields[name].text == news[name].text:
+                    if news[name] in self.replaced:
+                        self.replaced[fields[name]] = self.replaced[news[name]]
+                elif fields[name] is not old.identity:
+                    self.replaced[fields[name]] = new.step
             if new.step is not old.step and new.step.request.changes:
                 self.later.setdefault(old.step, []).append(new.step)
-            if news <= fields.keys() and (old.step.request.changes or not new.step.request.changes):
+            if news.keys() <= fields.keys() and (old.step.request.changes or not new.step.request.changes):
                 # To the steps before it, the older sighting now says all that this one did.
                 known.remove(new)
         known.append(old)
@@ -104,6 +109,9 @@ def sightings(step: Step) -> Iterator[Sighting]:
         yield from (Sighting(step, record, identity) for record, identity in _records(result))
     if asked and step.request.changes:
         yield Sighting(step, reading.arguments, asked)
+    # A call that creates a thing learns its identifier from the result.
+    if step.request.changes and result and (made := identifier(result)) and not (asked and asked.text == made.text):
+        yield Sighting(step, reading.arguments, made)
 
 
 def _records(piece: Piece, depth: int = 0) -> Iterator[tuple[Piece, Piece]]:

@@ -1,7 +1,7 @@
 """The steps in order, with the indexes that let a fold reach old ones without walking them all."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from turnfold.memory.work.pieces import Piece, mentions_in, symbols_in, unique
 from turnfold.memory.work.reading.calls import read_call
@@ -12,7 +12,6 @@ from turnfold.messages import Message
 
 _READ_OF_A_TEXT = 3000
 _READ_OF_A_RESULT = 600
-_MOST_PARALLEL_CALLS = 1000
 
 
 class Ledger:
@@ -29,8 +28,10 @@ class Ledger:
         self.carriers: list[Message] = []
         """The messages that open with a memory block."""
         self.changed: set[str] = set()
+        self._by_id: dict[str, list[Step]] = {}
         self._remarks: dict[int, tuple[Piece, ...]] = {}
         self._mentions: dict[int, tuple[str, ...]] = {}
+        self._answered: dict[int, list[Step]] = {}
 
     def extend(self, messages: Sequence[Message]) -> None:
         for message in messages:
@@ -40,8 +41,11 @@ class Ledger:
             for call in message.calls:
                 self._add(Step(len(self.steps), message, call, read_call(call)))
             for result in message.results:
-                waiting = (step for step in self._newest_first() if step.call == result.call and not step.result)
-                if result.call and (step := next(waiting, None)):
+                namesakes = reversed(self._by_id.get(result.call_id, ()))
+                if result.call and (
+                    step := next((s for s in namesakes if s.call == result.call and not s.result), None)
+                ):
+                    self._answered.setdefault(message.index, []).append(step)
                     step.answered(result, message)
                     if len(result.text) <= _READ_OF_A_RESULT and read_result(result, step.request).failed:
                         self.refusals.append(step)
@@ -51,10 +55,9 @@ class Ledger:
             self.refusals.pop()
         while self.steps and self.steps[-1].message.index >= length:
             self._remove(self.steps.pop())
-        for step in self._newest_first():
-            if step.answer and step.answer.index >= length:
-                step.answered(None, None)
         for index in range(length, len(self.messages)):
+            for step in self._answered.pop(index, ()):
+                step.answered(None, None)
             self._remarks.pop(index, None)
             self._mentions.pop(index, None)
         while self.carriers and self.carriers[-1].index >= length:
@@ -65,9 +68,7 @@ class Ledger:
         return bisect_left(self.steps, index, key=lambda step: step.message.index)
 
     def answered_by(self, index: int) -> list[Step]:
-        end = self.steps_before(index + 1)
-        near = self.steps[max(end - _MOST_PARALLEL_CALLS, 0) : end]
-        return [step for step in near if step.answer and step.answer.index == index]
+        return self._answered.get(index, [])
 
     def sequels(self, step: Step, most: int) -> list[Step]:
         """The latest steps after this one that share an identifier or a path with it, or repeat it, oldest first."""
@@ -90,11 +91,9 @@ class Ledger:
             self._mentions[message.index] = mentions_in("\n".join(texts))
         return self._mentions[message.index]
 
-    def _newest_first(self) -> Iterator[Step]:
-        return reversed(self.steps[-_MOST_PARALLEL_CALLS:])
-
     def _add(self, step: Step) -> None:
         self.steps.append(step)
+        self._by_id.setdefault(step.call.id, []).append(step)
         for index, keys in self._keys(step):
             for key in keys:
                 index.setdefault(key, []).append(step)
@@ -104,7 +103,7 @@ class Ledger:
                 self.first_changes.append((touch.path, step))
 
     def _remove(self, step: Step) -> None:
-        for index, keys in self._keys(step):
+        for index, keys in [*self._keys(step), (self._by_id, (step.call.id,))]:
             for key in keys:
                 index[key].pop()
                 if not index[key]:
