@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from turnfold.memory.focus import Focus
 from turnfold.recall.index import Index, column
 from turnfold.recall.meaning import Vectors
-from turnfold.recall.packing import Packer, Replaced, source_label, write
+from turnfold.recall.packing import Packer, Replaced, is_in_memory, source_label, write
 from turnfold.recall.question import Question
 from turnfold.recall.ranking import SOME_OVERLAP, Ranking, blended, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
@@ -43,11 +43,18 @@ class Findings:
         """How surely the question needs something from before `upto`: 0 when it is vague or nothing answers it."""
         return max([*self._own_strengths(upto), *self._elsewhere.values()])
 
-    def render(self, room: int, focus: Focus, shown: Sequence[Passage]) -> tuple[str, tuple[Passage, ...]]:
-        """Dated, attributed lines from before `focus.upto`, in at most `room` tokens, less those already `shown`."""
+    def render(
+        self, room: int, focus: Focus, shown: Sequence[Passage], memory: str = ""
+    ) -> tuple[str, tuple[Passage, ...]]:
+        """Dated, attributed lines from before `focus.upto`, in at most `room` tokens.
+
+        It leaves out what is `shown` already, and what `memory` has word for word.
+        """
+        if any(question.days or "when" in question.wants for question in self._questions):
+            memory = ""  # Memory does not date each of its sentences.
         strengths = self._own_strengths(upto := focus.upto)
         strength = max(strengths)
-        far, passages = self._from_elsewhere(room // 3 if strength else room, focus, shown)
+        far, passages = self._from_elsewhere(room // 3 if strength else room, focus, shown, memory)
         if not strength:
             return far, passages
         room -= focus.count(far) + 1 if far else 0
@@ -60,7 +67,7 @@ class Findings:
         room = min(room, max(an_answer, int(_MOST_OF_ARCHIVE * archive * min(1, archive / _LONG_ARCHIVE))))
         least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / pieces) ** (2 * strength**2)
         worthy = self._rankings[upto].at_least(least, _CLEAR_OVERLAP if strength < 0.5 else SOME_OVERLAP)
-        near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown)
+        near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown, memory)
         return "\n".join(filter(None, [far, near])), passages + own
 
     def ranking(self, upto: int, shares: list[float]) -> Ranking:
@@ -81,11 +88,13 @@ class Findings:
             ]
         return self._strengths[upto]
 
-    def _from_elsewhere(self, room: int, focus: Focus, shown: Sequence[Passage]) -> tuple[str, tuple[Passage, ...]]:
+    def _from_elsewhere(
+        self, room: int, focus: Focus, shown: Sequence[Passage], memory: str
+    ) -> tuple[str, tuple[Passage, ...]]:
         text, kept = "", list[Passage]()
         seen = {(passage.session, passage.text) for passage in shown}
         for passage in self._elsewhere:
-            if (passage.session, passage.text) not in seen:
+            if (passage.session, passage.text) not in seen and not is_in_memory(passage.text, memory):
                 trial = sorted([*kept, passage], key=lambda each: (each.date, each.session, each.turn))
                 lines = write(((source_label(each, focus.labels), each) for each in trial), focus.labels)
                 if focus.count(lines) <= room:

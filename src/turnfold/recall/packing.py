@@ -26,6 +26,7 @@ _LINE_COST = 5
 """About what a piece costs beyond its words: its share of a date, a speaker and a line break."""
 _SHORT_REPLY = 2
 _MOST_MISFITS = 12
+_TELLING_BYTES = 20
 _ROLES = frozenset(labels[role] for labels in LABELS.values() for role in ("user", "assistant", "system"))
 
 
@@ -34,9 +35,9 @@ class Packer:
         self._index, self._replaced, self._labels = index, replaced, labels
 
     def pack(
-        self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage]
+        self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage], memory: str
     ) -> tuple[str, tuple[Passage, ...]]:
-        chosen = self._choose(ranking, room, count, shown)
+        chosen = self._choose(ranking, room, count, shown, memory)
         # Pieces counted alone can cost a little more once they are joined.
         while chosen and count(text := self._write(lines := self.lines(chosen))) > room:
             chosen.popitem()
@@ -67,7 +68,9 @@ class Packer:
         name = quote(part.message.name)
         return name if name and name.lower() not in _ROLES else self._labels[part.message.role]
 
-    def _choose(self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage]) -> dict[int, float]:
+    def _choose(
+        self, ranking: Ranking, room: int, count: Count, shown: Sequence[Passage], memory: str
+    ) -> dict[int, float]:
         index, frame_cost = self._index, cache(count)
         in_view: dict[int, str] = {}
         for passage in shown:
@@ -81,6 +84,8 @@ class Packer:
             if best in chosen or said in paid or text in in_view.get(part.message.turn, ""):
                 continue
             pieces = [piece for piece in self._with_company(best) if piece not in chosen]
+            if pieces == [best] and is_in_memory(text, memory):
+                continue
             size, heads = 0, set[object]()
             for piece in pieces:
                 part = index.parts[number := index.part[piece]]
@@ -125,6 +130,11 @@ class Packer:
 def _trimmed(text: str) -> str:
     text = text.strip()
     return text[opener.end() :] if (opener := _OPENER.match(text)) else text
+
+
+def is_in_memory(text: str, memory: str) -> bool:
+    """A few words could stand there by chance, or be someone else's."""
+    return bool(memory) and len(text.encode()) >= _TELLING_BYTES and quote(text).rstrip(".!。！") in memory
 
 
 def write(lines: Iterable[tuple[str, Passage]], labels: Labels) -> str:
