@@ -75,6 +75,15 @@ def test_our_conversion_agrees_with_the_published_onnx_model():
     assert (ours * published).sum(axis=1).min() > 0.97
 
 
+def test_a_model_is_converted_once_where_the_result_can_be_kept(monkeypatch, tmp_path):
+    folder, _ = files.locate(ENGLISH_SAFETENSORS, [files.SAFETENSORS])
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path)
+    first, kept = files.converted(folder), files.converted(folder)
+    assert kept.read_bytes() == first
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", kept)  # No folder can be made under a file.
+    assert files.converted(folder) == first
+
+
 def test_the_cache_is_bounded_and_erasable(computed, monkeypatch):
     monkeypatch.setattr(embedder, "CACHED_VECTORS", 2)
     load_embedder(ENGLISH).embed(["a", "b", "a", "c", "a", "b"])

@@ -20,12 +20,8 @@ class Embedder:
 
     def __init__(self, name: str) -> None:
         folder, weights = files.locate(name, (*files.ONNX_FILES[:2], files.SAFETENSORS, *files.ONNX_FILES[2:]))
-        if weights == files.SAFETENSORS:
-            from turnfold.semantic.bert import convert
-
-            self._encoder = Encoder(convert(folder), folder / files.TOKENIZER)
-        else:
-            self._encoder = Encoder(folder / weights, folder / files.TOKENIZER)
+        model = files.converted(folder) if weights == files.SAFETENSORS else folder / weights
+        self._encoder = Encoder(model, folder / files.TOKENIZER)
         pooling = folder / files.POOLING
         self._first_token_only = pooling.is_file() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
         self._cache: OrderedDict[bytes, NDArray[np.float32]] = OrderedDict()

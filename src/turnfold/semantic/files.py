@@ -1,7 +1,10 @@
-"""Finds a model's files, in a folder or on the Hugging Face hub."""
+"""Finds a model's files, in a folder or on the Hugging Face hub, and keeps those that had to be converted."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from turnfold.errors import InputError
 from turnfold.extras import require
@@ -10,6 +13,8 @@ ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.o
 SAFETENSORS = "model.safetensors"
 POOLING = "1_Pooling/config.json"
 TOKENIZER = "tokenizer.json"
+_CONVERSION_VERSION = 1
+"""Raise it whenever bert.py or graph.py writes another graph."""
 
 
 def locate(name: str, choices: Sequence[str]) -> tuple[Path, str]:
@@ -20,6 +25,31 @@ def locate(name: str, choices: Sequence[str]) -> tuple[Path, str]:
     if (weights := _usable(folder, choices)) is None:
         raise InputError(f"{name}: a model needs {TOKENIZER} and one of {', '.join(choices)}")
     return folder, weights
+
+
+def converted(folder: Path) -> Path | bytes:
+    """The safetensors model in `folder` as ONNX. It is kept in the hub's cache, where that can be written to."""
+    with require("semantic"):
+        from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    sources = [
+        (file.resolve(), file.stat()) for file in (folder / SAFETENSORS, folder / "config.json") if file.exists()
+    ]
+    stamp = repr([(path, status.st_size, status.st_mtime_ns) for path, status in sources])
+    kept = Path(HF_ASSETS_CACHE, "turnfold", f"{_CONVERSION_VERSION}-{sha256(stamp.encode()).hexdigest()[:24]}.onnx")
+    with suppress(OSError):
+        if kept.is_file():
+            return kept
+    from turnfold.semantic.bert import convert
+
+    model = convert(folder)
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        # Moved into place, so that another process never loads half of it.
+        with TemporaryDirectory(dir=kept.parent) as stage:
+            Path(stage, kept.name).write_bytes(model)
+            Path(stage, kept.name).replace(kept)
+    return model
 
 
 def _usable(folder: Path, choices: Sequence[str]) -> str | None:
