@@ -11,7 +11,7 @@ from helpers.providers import assert_valid, recount
 
 import turnfold
 from turnfold.cli import history as reader
-from turnfold.cli.main import main
+from turnfold.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CHAT = history(1, turns=6)
@@ -31,7 +31,7 @@ def turnfold_(monkeypatch, capsys, tmp_path):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         monkeypatch.setattr(sys, "argv", ["turnfold", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
-            main()
+            main.run()
         return stopped.value.code, *capsys.readouterr()
 
     return run

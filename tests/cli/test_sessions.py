@@ -47,7 +47,7 @@ def test_facts_are_masked_and_current_unless_asked(run):
 
 
 def test_search_prints_text_as_text(run):
-    assert "[red]合同 [2J" in run("search chat.db 合同 --user ann")
+    assert "[red]合同\\u001b[2J" in run("search chat.db 合同 --user ann")
 
 
 def test_export_and_import_move_everything_once(run, tmp_path):

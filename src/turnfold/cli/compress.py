@@ -1,6 +1,5 @@
 """`turnfold compress` and `turnfold explain`: one view, as JSON or for people."""
 
-import json
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated
 import typer
 
 from turnfold.cli.history import History, name_of, read_history
-from turnfold.cli.terminal import escaped
+from turnfold.cli.terminal import say_json
 from turnfold.errors import InputError
 from turnfold.policy import Policy
 from turnfold.records import View
@@ -40,7 +39,7 @@ def compress(
 ) -> None:
     """Fit a history to a budget, and write the view as JSON."""
     view = _view(_history(file, format), budget, _policy(policy_file, llm_url, llm_model))
-    typer.echo(escaped(json.dumps(view, ensure_ascii=False, indent=2)).encode())
+    say_json(view, indent=2)
 
 
 def explain(
@@ -68,7 +67,7 @@ def _history(file: Path | None, format: str | None) -> History:
     if file is None and sys.stdin.isatty():
         raise InputError("give a FILE, or pipe a history to standard input")
     history = read_history(file)
-    return History(history.messages, history.system, history.tools, format or history.format)
+    return replace(history, format=format or history.format)
 
 
 def _view(history: History, budget: int, policy: Policy) -> View:

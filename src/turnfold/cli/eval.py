@@ -1,7 +1,6 @@
 """`turnfold eval`: reads files of conversations, shows progress, and writes a table, JSON or a page."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -11,7 +10,7 @@ import typer
 
 from turnfold.cli.compress import Format, PolicyFile
 from turnfold.cli.history import History, name_of, read_values
-from turnfold.cli.terminal import escaped
+from turnfold.cli.terminal import escaped, progress, say_json
 from turnfold.errors import InputError
 from turnfold.policy import Policy
 
@@ -37,9 +36,6 @@ def evaluate(
     policy_file: PolicyFile = None,
 ) -> None:
     """Replay your own conversations at several budgets, beside a plain window."""
-    from rich.console import Console
-    from rich.progress import track
-
     from turnfold.evaluation import run
     from turnfold.evaluation.fidelity import DEFAULT_MODEL
     from turnfold.evaluation.page import page
@@ -48,18 +44,18 @@ def evaluate(
         raise InputError(f"--keep is {keep:g}; give a share above 0 and up to 1, such as 0.6")
     if html and (html.is_dir() or not html.parent.is_dir() or html.resolve() in map(Path.resolve, files)):
         raise InputError(f"--html {html}: give a file that is none of the inputs, in a folder that exists")
-    sets, errors = _sets(files, Policy.load(policy_file), format, limit), Console(stderr=True, markup=False)
-
-    def progress(items: Sequence[Any], title: str) -> Iterable[Any]:
-        if errors.is_terminal:
-            return track(items, escaped(title).replace("[", "\\["), console=errors, transient=True)
-        typer.echo(escaped(title), err=True)
-        return items
-
+    sets = _sets(files, Policy.load(policy_file), format, limit)
     model = fidelity_model or (DEFAULT_MODEL if fidelity else None)
-    evaluation = run.evaluate(sets, budget or (), keep=keep, fidelity_model=model, track=progress)
+    with progress() as show:
+
+        def track(items: Sequence[Any], title: str) -> Iterator[Any]:
+            for done, item in enumerate(items):
+                show(title, done, len(items))
+                yield item
+
+        evaluation = run.evaluate(sets, budget or (), keep=keep, fidelity_model=model, track=track)
     if as_json:
-        typer.echo(escaped(json.dumps(asdict(evaluation), ensure_ascii=False, indent=2)).encode(errors="replace"))
+        say_json(asdict(evaluation), indent=2)
     else:
         _show(evaluation)
     if html:

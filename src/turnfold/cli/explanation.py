@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from rich.tree import Tree
 
@@ -46,14 +46,12 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
     sections: list[RenderableType] = [
         Text.assemble((escaped(name), "bold"), (f"  {about}", "dim")),
         _sizes(report),
-        _fates(report, messages, len(head), history, outside),
+        _fates(report, messages, len(head), history, outside, count(report.memory)),
     ]
     if report.memory:
-        sections.append(_panel(_memory(report.memory), f"Memory, {count(report.memory):,} tokens", "cyan"))
-    if topics:
-        sections.append(_panel(_topics(topics), "Topics", "blue"))
+        sections.append(_panel(_memory(report.memory), "Memory, sent in place of the folded messages", "cyan"))
     if report.recalled:
-        sections.append(_panel(_recalled(report), "Recalled for a question", "magenta"))
+        sections.append(_panel(_recalled(report), "Recalled, and sent beside the message that asked", "magenta"))
     if report.dropped_rules:
         sections.append(_panel(Text(escaped("\n".join(report.dropped_rules))), "Rules that found no room", "red"))
     if report.step_down:
@@ -61,7 +59,9 @@ def show(name: str, history: History, view: View, policy: Policy) -> None:
     if report.folded:
         newest = Text(escaped(one_line(messages[-1].whole_text, _PREVIEW_CHARACTERS)))
         sections.append(_panel(newest, f"Newest message, from the {messages[-1].role}", "green"))
-    print_sections(sections)
+    if topics:
+        sections.append(_panel(_topics(topics), "Topics, for you: not sent to the model", "blue"))
+    print_sections([*sections, Text("With `compress` in place of `explain`, you get the messages to send.", "dim")])
 
 
 def print_sections(sections: Sequence[RenderableType]) -> None:
@@ -87,7 +87,7 @@ def _sizes(report: Report) -> Table:
     return table
 
 
-def _fates(report: Report, messages: list[Message], prompts: int, history: History, outside: int) -> Table:
+def _fates(report: Report, messages: list[Message], prompts: int, history: History, outside: int, memory: int) -> Table:
     table = Table("Messages", "Tokens", "What", "Why", box=None, pad_edge=False, header_style="dim")
     table.columns[1].justify = "right"
     if outside:
@@ -99,6 +99,8 @@ def _fates(report: Report, messages: list[Message], prompts: int, history: Histo
         places = f"{first}" if end == first + 1 else f"{first}-{end - 1}"
         table.add_row(places, f"{sum(message.tokens for message in messages[first:end]):,}", Text(what, colour), why)
         first = end
+    if memory:
+        table.add_row("-", f"{memory:,}", Text("added", "cyan"), "the memory below")
     return table
 
 
@@ -110,10 +112,14 @@ def _fate_of_each(report: Report, length: int, prompts: int) -> Iterator[str]:
         yield "prompt" if at < prompts else special.get(at, "folded" if at in report.folded else usual)
 
 
-def _memory(memory: str) -> Text:
+def _memory(memory: str) -> Group:
+    """The headings get a column of their own, so that each section stands out however its lines wrap."""
     opening, *body, closing = escaped(memory).split("\n")
-    lines = [Text.assemble((line.removesuffix(rest := split_heading(line)[1]), "bold cyan"), rest) for line in body]
-    return Text("\n").join([Text(opening, "dim"), *lines, Text(closing, "dim")])
+    table = Table.grid(Column(style="bold cyan", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    for line in body:
+        rest = split_heading(line)[1]
+        table.add_row(Text(line.removesuffix(rest).strip()), Text(rest))
+    return Group(Text(opening, "dim"), table, Text(closing, "dim"))
 
 
 def _topics(topics: Sequence[Topic]) -> Tree:

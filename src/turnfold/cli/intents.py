@@ -1,13 +1,13 @@
 """`turnfold intents`: train, test and use a classifier for your own labels."""
 
-import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from turnfold.cli.terminal import progress, say, say_json
+from turnfold.errors import InputError
 
 app = typer.Typer(help="Train, test and use a classifier for your own intent labels.", no_args_is_help=True)
 
@@ -30,12 +30,12 @@ def train(
     from turnfold.intents.examples import read_examples
 
     examples = read_examples(data, encoding)
-    with _progress() as progress:
-        trained = training.train(examples, out, encoder, progress)
-    _say(f"Saved {out}: {trained.labels} labels, {trained.estimate.total} examples, {trained.size / 1e6:.1f} MB.")
+    with progress() as show:
+        trained = training.train(examples, out, encoder, show)
+    say(f"Saved {out}: {trained.labels} labels, {trained.estimate.total} examples, {trained.size / 1e6:.1f} MB.")
     if trained.dropped:
-        _say(f"{trained.dropped} examples of the commonest labels were over the size limit and are not used.")
-    _say(f"Estimated by leaving out each example in turn:\n{trained.estimate}")
+        say(f"{trained.dropped} examples of the commonest labels were over the size limit and are not used.")
+    say(f"Estimated by leaving out each example in turn:\n{trained.estimate}")
 
 
 @app.command()
@@ -46,23 +46,22 @@ def test(folder: Folder, data: Data, encoding: Encoding = None) -> None:
     from turnfold.intents.scoring import Score
 
     classifier, examples, outcomes = load_classifier(folder), read_examples(data, encoding), []
-    with _progress() as progress:
+    with progress() as show:
         for done, (text, label) in enumerate(examples, 1):
             prediction = classifier.predict(text)
             outcomes.append((label, prediction.label, prediction.confident))
-            progress("Classifying", done, len(examples))
+            show("Classifying", done, len(examples))
     score, known = Score.of(outcomes), set(map(label_key, classifier.labels))
-    _say(str(score))
+    say(str(score))
     for (label, guess), count in score.confusions.most_common(5):
-        _say(f"{label} taken for {guess}: {count}")
+        say(f"{label} taken for {guess}: {count}")
     if unknown := sorted({label for _, label in examples if label_key(label) not in known}):
-        _say(f"labels that the model lacks, counted as wrong: {', '.join(unknown)}")
+        say(f"labels that the model lacks, counted as wrong: {', '.join(unknown)}")
 
 
 @app.command()
 def predict(folder: Folder) -> None:
     """Read a text a line from standard input, and write a line of JSON for each."""
-    from turnfold.errors import InputError
     from turnfold.intents import load_classifier
 
     classifier = load_classifier(folder)
@@ -73,28 +72,4 @@ def predict(folder: Folder) -> None:
             raise InputError(f"line {number} of the input is not UTF-8 text") from error
         top = [candidate._asdict() for candidate in prediction.top]
         answer = {"label": prediction.label, "confident": prediction.confident, "top": top}
-        _say(json.dumps(answer, ensure_ascii=False))
-
-
-def _say(line: str) -> None:
-    """In UTF-8, since the locale may have no way to write a label."""
-    typer.echo(line.encode(errors="replace"))
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal; in a log, a line for each tenth of a step."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("")
-
-        def show(step: str, done: int, total: int) -> None:
-            bar.update(task, description=escape(step), completed=done, total=total)
-            if not console.is_terminal and 10 * done // total != 10 * (done - 1) // total:
-                typer.echo(f"{step}: {done} of {total}" if done else step, err=True)
-
-        yield show
+        say_json(answer)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from turnfold.cli.terminal import escaped, say_json
 from turnfold.errors import InputError
 from turnfold.policy import Policy
 
@@ -177,11 +178,10 @@ def _show(rows: list[dict[str, Any]], columns: Sequence[str], as_json: bool, whe
 
     if as_json:
         for row in rows:
-            typer.echo(json.dumps(row, ensure_ascii=False))
+            say_json(row)
         return
     table = Table(*(Column(name.replace("_", " "), overflow="fold") for name in columns), box=None, pad_edge=False)
     for row in rows:
-        # Users' words must not reach the terminal as markup or control codes.
         cells = ("" if row[name] is None else str(row[name]) for name in columns)
-        table.add_row(*(Text("".join(c if c.isprintable() else " " for c in cell)) for cell in cells))
+        table.add_row(*(Text(escaped(" ".join(cell.split()))) for cell in cells))
     Console().print(table if rows else when_empty)

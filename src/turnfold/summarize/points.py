@@ -39,7 +39,7 @@ def rolling_summary(facts: Sequence[Fact]) -> list[Point]:
     newest = points[-1].turn if points else 0
 
     def worth(point: Point) -> float:
-        return _WORTH[point.kind] + (point.source == "user") / 2 - (newest - point.turn) / ROLLING_TURNS
+        return _WORTH[point.kind] + (point.source == "user") / 2 - min((newest - point.turn) / ROLLING_TURNS, 1)
 
     for point in sorted(points, key=worth, reverse=True):
         if (size := count_o200k(point.text)) <= room:
