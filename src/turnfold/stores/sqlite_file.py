@@ -42,7 +42,7 @@ _creating = Lock()
 def connect(path: Path | None) -> sqlite3.Connection:
     if path:
         _prepare(path)
-    db = sqlite3.connect(path or ":memory:", WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         version = _version(db, path)
         if path and not version:
@@ -65,7 +65,7 @@ def _prepare(path: Path) -> None:
         raise _foreign(path)
     if Path(f"{path}-wal").exists():
         # A connection that can write would merge another program's log into its file on closing.
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", WAIT_SECONDS, uri=True)) as reader:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=WAIT_SECONDS, uri=True)) as reader:
             _version(reader, path)
 
 
