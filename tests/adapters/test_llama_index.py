@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ pytest.importorskip("llama_index.llms.openai")
 pytest.importorskip("uvicorn")
 
 from helpers.scripted_provider import Step
+from helpers.sessions import small_talk
 from llama_index.core.agent.workflow import AgentWorkflow
 from llama_index.core.llms import ChatMessage, MockFunctionCallingLLM
 from llama_index.core.memory import Memory
@@ -53,7 +55,16 @@ def test_handoffs_are_folded_in_the_session_that_the_memory_names(provider):
     assert len(memory.session("ticket").messages()) == 3
 
 
-def test_the_call_for_structured_output_is_masked(provider):
+def alone(make, **settings):
+    return make(**settings)
+
+
+def in_a_workflow(make, **settings):
+    return AgentWorkflow([make()], **settings)
+
+
+@pytest.mark.parametrize("build", [alone, in_a_workflow])
+def test_the_call_for_structured_output_is_folded_and_masked(provider, build):
     class Contact(BaseModel):
         phone: str
 
@@ -64,18 +75,24 @@ def test_the_call_for_structured_output_is_masked(provider):
         )
 
     provider.script += [echo, contact]
-    assert run(agent_of(provider, output_cls=Contact)).get_pydantic_model(Contact) == Contact(phone=PHONE)
+    history = [ChatMessage(**message) for message in small_talk(150)]
+    result = run(build(partial(agent_of, provider), output_cls=Contact), chat_history=history)
+    assert result.get_pydantic_model(Contact) == Contact(phone=PHONE)
+    assert provider.last.count("It stays mild") < 60
     assert PHONE not in provider.everything
 
 
-def test_the_call_that_ends_a_long_run_is_masked():
+@pytest.mark.parametrize("streaming", [True, False])
+@pytest.mark.parametrize("build", [alone, in_a_workflow])
+def test_the_call_that_ends_a_long_run_is_masked(build, streaming):
     seen = []
 
     def respond(messages, **_):
         seen.append(str([message.content for message in messages]))
         return ChatMessage(role="assistant", content=MASK.search(seen[-1])[0])
 
-    agent = TurnfoldAgent(2000, llm=MockFunctionCallingLLM(response_generator=respond))
+    llm = MockFunctionCallingLLM(response_generator=respond)
+    agent = build(partial(TurnfoldAgent, 2000, llm=llm, streaming=streaming))
     assert str(run(agent, max_iterations=1, early_stopping_method="generate")) == PHONE
     assert len(seen) == 2
     assert PHONE not in str(seen)

@@ -13,10 +13,13 @@ from helpers.histories import png
 from helpers.scripted_provider import Step
 from pydantic import BaseModel
 from pydantic_ai import Agent, BinaryContent, ModelRetry
-from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart
+from pydantic_ai.capabilities import NativeCompaction
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ThinkingPart
+from pydantic_ai.models.batch import BatchRequest
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 
+from turnfold import InputError
 from turnfold.adapters.pydantic_ai import TurnfoldCapability
 from turnfold.privacy.detect import MASK
 
@@ -76,3 +79,26 @@ def test_pictures_and_thinking_go_back_as_the_objects_that_they_were(wrap):
     assert kept is picture
     assert seen[1].parts[0] is thinking
     assert first.all_messages()[0].parts[0].content[0] == f"Is this {PHONE}?"
+
+
+def test_compaction_is_refused_before_it_can_send_the_history_in_clear(provider):
+    agent = Agent(pydantic_model(provider.url, "chat"), capabilities=[NativeCompaction(), TurnfoldCapability(2000)])
+    with pytest.raises(InputError, match="compaction"):
+        agent.run_sync(f"Ring {PHONE}.")
+    assert not provider.bodies
+
+
+def test_a_request_that_goes_in_a_batch_is_masked_and_its_reply_restored():
+    class Batching(FunctionModel):
+        async def batch_encode(self, request):
+            self.sent = str(request.messages)
+
+        def batch_decode(self, result, request):
+            return ModelResponse([TextPart(MASK.search(self.sent)[0])])
+
+    inner = Batching(lambda *_: None)
+    model = TurnfoldCapability(2000).get_wrapper_model(inner)
+    request = BatchRequest(custom_id="1", messages=[ModelRequest.user_text_prompt(f"Ring {PHONE}.")])
+    asyncio.run(model.batch_encode(request))
+    assert PHONE not in inner.sent
+    assert model.batch_decode(None, request).text == PHONE

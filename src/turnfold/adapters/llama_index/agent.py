@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
-from llama_index.core.agent.utils import generate_structured_response
 from llama_index.core.agent.workflow import AgentOutput, AgentStream, FunctionAgent
-from llama_index.core.llms import LLM, ChatMessage, ChatResponse
+from llama_index.core.llms import LLM, ChatMessage
 from llama_index.core.memory import BaseMemory, ChatMemoryBuffer
 from llama_index.core.tools import AsyncBaseTool, FunctionTool, ToolMetadata
 from llama_index.core.workflow import Context
 from pydantic import BaseModel, Field, PrivateAttr, create_model
 
 from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
+from turnfold.adapters.llama_index.llm import GuardedLLM, name_of
 from turnfold.adapters.llama_index.messages import LlamaIndexDialect
 from turnfold.adapters.naming import current_identity
 from turnfold.policy import Policy
@@ -47,13 +47,13 @@ class TurnfoldAgent(FunctionAgent):
             settings["tools"] = [*(settings.get("tools") or []), _recall_tool()]
         super().__init__(**settings)
         self._bridge = Bridge(LlamaIndexDialect(), Gateway(budget, memory=memory, policy=policy))
-        if self.output_cls:
-            # LlamaIndex would make this call itself, with the whole history in clear.
-            self.structured_output_fn, self.output_cls = self._structured_as(self.output_cls), None
 
     async def take_step(
         self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
     ) -> AgentOutput:
+        # A run's other calls all follow a step, so this also covers an `llm` that was set after the agent was made.
+        if not isinstance(cast(object, self.llm), GuardedLLM):
+            self.llm = cast(LLM, GuardedLLM(self.llm, self._bridge))
         scratchpad = await ctx.store.get(self.scratchpad_key, default=[])
         schemas = [_schema(meta.name, meta.description, meta.fn_schema) for meta in (tool.metadata for tool in tools)]
         messages, prepared = await self._folded([*await _untrimmed(llm_input, memory), *scratchpad], memory, schemas)
@@ -68,30 +68,11 @@ class TurnfoldAgent(FunctionAgent):
             await ctx.store.set(_ANSWERS, answers)
         return output
 
-    async def _get_llm_response(
-        self, ctx: Context, llm_input: list[ChatMessage], llm: LLM | None = None
-    ) -> ChatResponse:
-        """The one call that `early_stopping_method="generate"` makes."""
-        messages, prepared = await self._folded(llm_input, await ctx.store.get("memory"))
-        with _StepContext(ctx, prepared.masker) as step:
-            response = await super()._get_llm_response(step, messages, llm)
-        response.message = self._bridge.dialect.restored(response.message, prepared.masker)
-        return response
-
     async def _folded(
         self, history: list[ChatMessage], memory: BaseMemory | None, schemas: Sequence[Any] = ()
     ) -> tuple[list[ChatMessage], Prepared]:
         named = current_identity(getattr(memory, "session_id", None))
-        model = f"{type(self.llm).__name__} {getattr(self.llm, 'model', '')}"
-        return await self._bridge.aprepare(history, named, model=model, tools=schemas)
-
-    def _structured_as(self, output_cls: type[BaseModel]) -> Any:
-        async def structured(history: list[ChatMessage]) -> Any:
-            prompt = [ChatMessage(role="system", content=self.system_prompt)] if self.system_prompt else []
-            messages, prepared = await self._folded([*prompt, *history], None, [output_cls.model_json_schema()])
-            return prepared.masker.restore_data(await generate_structured_response(messages, self.llm, output_cls))
-
-        return structured
+        return await self._bridge.aprepare(history, named, model=name_of(self.llm), tools=schemas)
 
 
 class _StepContext:

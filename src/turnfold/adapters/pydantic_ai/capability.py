@@ -15,6 +15,7 @@ from pydantic_ai import FunctionToolset, RunContext, Tool
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.batch import BatchRequest, BatchResult, EncodedBatchRequest
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
@@ -22,11 +23,15 @@ from turnfold.adapters.bridge import RECALL, RECALL_AGAIN, Bridge, recalled
 from turnfold.adapters.naming import current_identity
 from turnfold.adapters.pydantic_ai.messages import DIALECT, messages_of, units_of
 from turnfold.adapters.pydantic_ai.streams import RestoredStream
+from turnfold.errors import InputError
 from turnfold.policy import Policy
 from turnfold.privacy import Masker
 from turnfold.sessions import Memory
 from turnfold.sessions.callers import Identity
 from turnfold.sessions.gateway import Gateway, Prepared
+from turnfold.sessions.twins import twin
+
+_Folded = tuple[list[ModelMessage], ModelRequestParameters, Masker]
 
 
 class TurnfoldCapability(AbstractCapability[Any]):
@@ -46,6 +51,13 @@ class TurnfoldCapability(AbstractCapability[Any]):
         own._identity = current_identity(ctx.conversation_id)
         return own
 
+    async def before_run(self, ctx: RunContext[Any]) -> None:
+        if self._bridge.gateway.policy.mask and ctx.root_capability and ctx.root_capability._has_compact_history:
+            raise InputError(
+                "a compaction capability sends the history to a model past turnfold, with no masks; "
+                "remove it, since turnfold keeps the budget, or set Policy(mask=False)"
+            )
+
     def get_ordering(self) -> CapabilityOrdering:
         return CapabilityOrdering(position="innermost")
 
@@ -60,9 +72,7 @@ class TurnfoldCapability(AbstractCapability[Any]):
             return None
         return FunctionToolset([Tool.from_schema(recall, RECALL["name"], RECALL["description"], RECALL["parameters"])])
 
-    def _folded(
-        self, history: list[ModelMessage], parameters: ModelRequestParameters, model: str
-    ) -> tuple[list[ModelMessage], ModelRequestParameters, Masker]:
+    def _folded(self, history: list[ModelMessage], parameters: ModelRequestParameters, model: str) -> _Folded:
         instructions = parameters.instruction_parts or []
         units, prepared = self._bridge.prepare(
             units_of(history),
@@ -117,11 +127,21 @@ class _FoldingModel(WrapperModel):
         view, parameters, _ = await self._folded(messages, model_request_parameters)
         return await super().count_tokens(view, model_settings, parameters)
 
-    async def _folded(
-        self, messages: list[ModelMessage], parameters: ModelRequestParameters
-    ) -> tuple[list[ModelMessage], ModelRequestParameters, Masker]:
-        model = f"{self.system} {self.model_name}"
-        return await asyncio.to_thread(self._capability._folded, messages, parameters, model)
+    async def batch_encode(self, request: BatchRequest) -> EncodedBatchRequest:
+        """A batch is sent without a call to `request`."""
+        view, parameters, _ = await self._folded(request.messages, request.model_request_parameters)
+        return await super().batch_encode(replace(request, messages=view, model_request_parameters=parameters))
+
+    def batch_decode(self, result: BatchResult, request: BatchRequest) -> ModelResponse:
+        """Hours may have passed, so the masks are worked out again."""
+        *_, masker = self._fold(request.messages, request.model_request_parameters)
+        response: ModelResponse = DIALECT.restored(super().batch_decode(result, request), masker)
+        return response
+
+    def _fold(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> _Folded:
+        return self._capability._folded(messages, parameters, f"{self.system} {self.model_name}")
+
+    _folded = twin(_fold)
 
 
 def _schemas(parameters: ModelRequestParameters) -> list[dict[str, Any]]:
