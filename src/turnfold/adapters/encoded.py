@@ -17,7 +17,7 @@ from turnfold.errors import InputError
 from turnfold.formats.base import Format
 from turnfold.formats.decode import MAX_DEPTH
 from turnfold.messages import Raw
-from turnfold.privacy.recent import Recent
+from turnfold.privacy.recent import Frozen, Recent
 
 _IMMUTABLE = (str, bytes, int, float, type(None), Enum, type)
 
@@ -36,19 +36,19 @@ class _History:
     sizes: list[int] = field(default_factory=list)
 
     def update(self, messages: Sequence[Native], dialect: Dialect[Native], wire: Format) -> None:
-        states, known = list(map(dialect.state, messages)), min(len(messages), len(self.raws))
+        known = min(len(messages), len(self.raws))
         del self.snapshots[known:], self.raws[known:], self.sizes[known:]
-        changed = [] if self.snapshots == states[:known] else compress(range(known), map(ne, self.snapshots, states))
-        for at in (*changed, *range(known, len(states))):
-            raw, place = encode(dialect.read(messages[at]), wire), slice(at, at + 1)
-            self.snapshots[place], self.raws[place], self.sizes[place] = [_snapshot(states[at])], [raw], [len(str(raw))]
+        changed = list(compress(range(known), map(ne, self.snapshots, map(dialect.state, messages))))
+        for at in (*changed, *range(known, len(messages))):
+            raw, place = Frozen(encode(dialect.read(messages[at]), wire)), slice(at, at + 1)
+            self.snapshots[place] = [_snapshot(dialect.state(messages[at]))]
+            self.raws[place], self.sizes[place] = [raw], [len(str(raw))]
 
 
 _histories = Recent[_History]()
 
 
 def encoded(messages: Sequence[Native], dialect: Dialect[Native], wire: Format, owner: Hashable) -> list[Raw]:
-    """The results are shared with later calls: do not edit them."""
     # The system prompt may change from call to call, and is the same for many conversations.
     opening = next((parcel for parcel in map(dialect.read, messages) if parcel.role != "system"), None)
     key = (type(dialect), wire, owner, opening and hash(tuple(piece.text for piece in opening.pieces)))

@@ -5,10 +5,22 @@ from collections.abc import Hashable
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
+from turnfold.formats.decode import to_raw
+from turnfold.messages import Raw
+
 _MAX_HISTORIES = 512
 _MAX_CHARACTERS = 30_000_000
 
 _Work = TypeVar("_Work")
+
+
+class Frozen(dict[str, Any]):
+    """A message that nobody will edit. It can be its own snapshot, and lists compare fastest by identity."""
+
+
+def snapshot_of(item: Any, position: int) -> Raw:
+    """It shares the item's strings, which makes comparing the two quick."""
+    return item if type(item) is Frozen else to_raw(item, position)
 
 
 class Recent(Generic[_Work]):

@@ -9,7 +9,7 @@ from turnfold.formats import format_named
 from turnfold.formats.decode import checked_list, plain, to_raw
 from turnfold.messages import Raw
 from turnfold.privacy.masks import PROCESS_KEY, Masker, key_from_environment, scoped_key
-from turnfold.privacy.recent import Recent
+from turnfold.privacy.recent import Recent, snapshot_of
 
 
 class MaskedRequest(NamedTuple):
@@ -42,12 +42,12 @@ def mask_request(
     # A growing history is masked once: the last call's work is taken up if this one begins with all of it.
     name = (key, hash(str([format, system, messages[:2]])))
     history = _histories.take(name)
-    raws = [item if type(item) is dict else to_raw(item, at) for at, item in enumerate(messages)]
+    raws = [item if isinstance(item, dict) else to_raw(item, at) for at, item in enumerate(messages)]
     if history is None or raws[: len(history.given)] != history.given:
         history = _History(Masker(key))
     masked_system = history.masker.mask_system(plain(system))
     for at in range(len(history.given), len(raws)):
-        history.given.append(raw := to_raw(raws[at], at))
+        history.given.append(raw := snapshot_of(raws[at], at))
         history.characters += len(str(raw))
         try:
             history.masked.append(history.masker.mask_message(raw, wire))

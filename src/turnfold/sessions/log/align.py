@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from turnfold.formats.decode import to_raw
 from turnfold.messages import Raw
+from turnfold.privacy.recent import snapshot_of
 from turnfold.sessions.log.entries import ERASED, Node, digest_of
 from turnfold.sessions.log.transcript import Thread, Transcript
 
@@ -57,15 +58,16 @@ def stands_for(node: Node, raw: Raw) -> bool:
 
 
 def _overlap(thread: Thread, offset: int, body: list[Any], position: int) -> Overlap:
-    spelled = thread.spelled[offset : offset + len(body)]
-    if spelled == body[: len(spelled)]:
-        return Overlap(thread, offset, len(spelled))
-    for at, (known, item) in enumerate(zip(spelled, body, strict=False)):
-        if known == item or known == (raw := to_raw(item, position + at)):
+    spelled, length = thread.spelled, min(len(thread.path) - offset, len(body))
+    spelled += (node.raw for node in thread.path[len(spelled) : offset])
+    known = spelled[offset : offset + length]
+    for at in range(len(known) if known == body[: len(known)] else 0, length):
+        if at < len(known) and known[at] == body[at]:
             continue
-        node = thread.path[offset + at]
-        if node.digest == digest_of(raw):
-            thread.spelled[offset + at] = raw
-        elif not (node.is_erased and stands_for(node, raw)):
-            return Overlap(thread, offset, at)
-    return Overlap(thread, offset, len(spelled))
+        node, raw = thread.path[offset + at], snapshot_of(body[at], position + at)
+        if raw != node.raw and (at >= len(known) or raw != known[at]) and node.digest != digest_of(raw):
+            if not (node.is_erased and stands_for(node, raw)):
+                return Overlap(thread, offset, at)
+            raw = node.raw  # What was erased is not kept again.
+        spelled[offset + at : offset + at + 1] = [raw]
+    return Overlap(thread, offset, length)

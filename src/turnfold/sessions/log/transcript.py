@@ -21,11 +21,14 @@ class Thread:
     def __init__(self, policy: Policy) -> None:
         self.path: list[Node] = []
         self.spelled: list[Raw] = []
-        """Each message as the caller last sent it, so that a resend is recognised by `==`."""
+        """The first messages as a caller sent them, so that a resend is recognised by `==`."""
         self.detected: Format | None = None
         self._detected_at = 0
         self._conversation = Conversation(Codec(CHAT, policy))
         self._agreed = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"spelled": []}
 
     @property
     def tokens(self) -> int:
@@ -39,7 +42,8 @@ class Thread:
         self._agreed = min(self._agreed, length)
         if self._detected_at >= length:
             self.detected = None
-        self.path[length:], self.spelled[length:] = nodes, [node.raw for node in nodes]
+        self.path[length:] = nodes
+        del self.spelled[length:]
         for node in nodes:
             if not self.detected:
                 self.detected, self._detected_at = detect([node.raw]), node.depth
