@@ -21,6 +21,7 @@ MAX_DEPTH = 64
 
 LIST_TOKENS = 3
 MESSAGE_TOKENS = 4
+_LONG_TEXT = 20_000
 
 
 def plain(item: Any, depth: int = 0) -> Any:
@@ -64,8 +65,17 @@ class Codec:
     wire: Format
     policy: Policy
     _counted: dict[str, tuple[Any, int]] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _long_texts: dict[tuple[int, int], int] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def count(self, text: str) -> int:
+        if len(text) < _LONG_TEXT:
+            return self._count(text)
+        # Each excerpt of a long text asks for its size again. Going by its hash keeps no erased text alive.
+        if (key := (len(text), hash(text))) not in self._long_texts:
+            self._long_texts[key] = self._count(text)
+        return self._long_texts[key]
+
+    def _count(self, text: str) -> int:
         if self.policy.tokenizer:
             return self.policy.tokenizer(text) if text else 0
         if self.wire.name == "anthropic":
@@ -110,22 +120,22 @@ class Codec:
         tokens, rigid = self._size(raw, parts)
         message = Message(role, raw, tokens, time=time, rigid=rigid)
         said: list[str] = []
+        calls: list[Call] = []
         answers: dict[str, list[Part]] = {}
         for part in parts:
             if part.kind == "text":
                 said.append(part.text)
             elif part.kind == "call":
-                message.calls += (Call(part.id, encodable(part.name), encodable(part.text)),)
+                calls.append(Call(part.id, encodable(part.name), encodable(part.text)))
             elif part.kind == "result":
                 answers.setdefault(part.id, []).append(part)
-        message.text = encodable("\n".join(said))
+        message.text, message.calls = encodable("\n".join(said)), tuple(calls)
         if role == "user":
             message.carried, message.text = split_blocks(message.text)
         if "name" in raw and "role" in raw:
             message.name = encodable(str(raw["name"] or ""))
-        for call_id, pieces in answers.items():
-            text = "\n".join(piece.text for piece in pieces if piece.text)
-            message.results += (Result(call_id, encodable(text), pieces[0].failed),)
+        if answers:
+            message.results = tuple(map(_result, answers.values()))
         return message
 
     def _size(self, raw: Raw, parts: list[Part]) -> tuple[int, int]:
@@ -143,9 +153,19 @@ class Codec:
         return tokens, tokens - cuttable
 
 
+def _result(pieces: list[Part]) -> Result:
+    return Result(pieces[0].id, encodable("\n".join(piece.text for piece in pieces if piece.text)), pieces[0].failed)
+
+
 def encodable(text: str) -> str:
     """A lone surrogate may pass through in a kept message, but the analysers cannot take one."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    if text.isascii():
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "replace").decode()
+    return text  # Not a copy, which would double the memory that Chinese takes.
 
 
 def _time(stamp: Any) -> datetime | None:
