@@ -24,9 +24,16 @@ def test_left_out_scores_are_those_of_training_without_the_example():
 def test_the_onnx_head_gives_the_fitted_scores():
     weights, _ = head._solve(FEATURES[1:] @ FEATURES[1:].T, LABELS[1:])
     similarities = FEATURES[1:] @ FEATURES[0]
-    scores, nearest = open_session(head.fit(FEATURES[1:], LABELS[1:]).onnx).run(None, {"features": FEATURES[:1]})
+    scores, nearest, _ = open_session(head.fit(FEATURES[1:], LABELS[1:]).onnx).run(None, {"features": FEATURES[:1]})
     assert np.allclose(scores[0], (np.exp(head._SHARPNESS * (similarities - 1)) @ weights).clip(0, 1), atol=0.03)
     assert nearest[0] == pytest.approx(similarities.max(), abs=0.02)
+
+
+def test_doubt_falls_where_labels_overlap():
+    mixed = np.where(LABELS == 0, 0, np.random.default_rng(1).integers(1, 3, len(LABELS)))
+    session = open_session(head.fit(FEATURES, mixed).onnx)
+    doubts = np.array([session.run(["doubt"], {"features": row[None]})[0][0] for row in FEATURES])
+    assert doubts[LABELS != 0].mean() > 2 * doubts[LABELS == 0].mean()
 
 
 def test_the_margin_sits_where_errors_begin_within_its_range():

@@ -45,10 +45,10 @@ class Classifier:
     def predict(self, text: str, previous: str | None = None, rules: Iterable[Rule] = RULES) -> Prediction:
         """Classify `text`. `previous` is the same speaker's message before it."""
         text = text[:MAX_CHARACTERS]
-        scores, similarity = self._run(text)
+        scores, similarity, doubt = self._run(text)
         ranking = Ranking({label: scores[label] for label in sorted(scores, key=scores.__getitem__, reverse=True)[:3]})
         # What the model is sure of needs no context, and a change of subject must not be dragged back.
-        context = None if self._is_clear(ranking) else previous
+        context = None if self._is_clear(ranking, doubt) else previous
         case = Case(text, context, lambda other: self._run(other)[0])
         for rule in rules:
             ranking = rule(case, ranking)
@@ -56,15 +56,15 @@ class Classifier:
         familiar = similarity >= self._manifest.min_similarity and any(map(str.isalnum, text))
         return Prediction(
             label=ranked[0][0].name,
-            confident=familiar and self._is_clear(ranking) and ranked[0][0] not in ranking.doubted,
+            confident=familiar and self._is_clear(ranking, doubt) and ranked[0][0] not in ranking.doubted,
             top=tuple(Candidate(label.name, round(score, 4)) for label, score in ranked),
         )
 
-    def _is_clear(self, ranking: Ranking) -> bool:
+    def _is_clear(self, ranking: Ranking, doubt: float) -> bool:
         best, second, *_ = sorted(ranking.scores.values(), reverse=True)
-        return best - second >= self._manifest.min_margin
+        return best - second - doubt >= self._manifest.min_margin
 
-    def _run(self, text: str) -> tuple[Scores, float]:
-        """Every label's score, and how close the nearest training example is."""
-        scores, similarity = self._head.run(None, {"features": features(self._encoder, text)[None]})
-        return dict(zip(self._manifest.labels, scores[0].tolist(), strict=True)), float(similarity[0])
+    def _run(self, text: str) -> tuple[Scores, float, float]:
+        """Every label's score, how close the nearest training example is, and the doubt that its neighbours cast."""
+        scores, similarity, doubt = self._head.run(None, {"features": features(self._encoder, text)[None]})
+        return dict(zip(self._manifest.labels, scores[0].tolist(), strict=True)), float(similarity[0]), float(doubt[0])

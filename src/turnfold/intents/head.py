@@ -21,6 +21,8 @@ _MAX_ERROR = 0.005
 # A few examples cannot show that a small margin is safe, and a few wrong labels must not silence the model.
 _MARGIN_RANGE = (0.4, 0.8)
 _UNFAMILIAR_SHARE = 0.01
+# Where labels overlap, a clear lead means little. Each near example that was itself misjudged takes this much off it.
+_NEIGHBOURS, _DOUBT = 10, 0.2
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Head:
 
 
 def bytes_per_example(width: int, labels: int) -> int:
-    return width + 4 + 2 * labels
+    return width + 8 + 2 * labels
 
 
 def fit(features: NDArray[np.float32], labels: NDArray[np.intp]) -> Head:
@@ -44,23 +46,28 @@ def fit(features: NDArray[np.float32], labels: NDArray[np.intp]) -> Head:
     similarities = stored @ stored.T
     own = similarities.diagonal().copy()
     np.fill_diagonal(similarities, -1)
-    nearest = similarities.max(axis=1)
+    nearest, count = similarities.max(axis=1), min(_NEIGHBOURS, len(labels) - 1)
+    neighbours = np.array([np.argpartition(row, -count)[-count:].copy() for row in similarities])
     np.fill_diagonal(similarities, own)
     weights, left_out = _solve(similarities, labels)
 
     second, best = np.sort(left_out.clip(0, 1), axis=1)[:, -2:].T
     guesses = left_out.argmax(axis=1)
-    min_margin = safe_margin(best - second, guesses != labels)
+    # With few examples a label, the neighbours are not near, and a misjudged one shows only how few there are.
+    is_dense = np.bincount(labels).mean() >= 2 * _NEIGHBOURS
+    doubts = np.float32(_DOUBT * is_dense) * (guesses != labels)
+    margins = best - second - doubts[neighbours].sum(axis=1)
+    min_margin = safe_margin(margins, guesses != labels)
     min_similarity = float(np.quantile(nearest, _UNFAMILIAR_SHARE))
-    confident = (best - second >= min_margin) & (nearest >= min_similarity)
-    return Head(_write(stored, weights), min_margin, min_similarity, guesses, confident)
+    confident = (margins >= min_margin) & (nearest >= min_similarity)
+    return Head(_write(stored, weights, doubts, count), min_margin, min_similarity, guesses, confident)
 
 
 def safe_margin(margins: NDArray[np.float32], wrong: NDArray[np.bool_]) -> float:
-    """The least lead over the runner-up at which errors stay in bounds, with a standard deviation to spare."""
+    """The least lead over the runner-up at which errors stay in bounds, with two standard deviations to spare."""
     order = np.argsort(-margins, kind="stable")
     errors = np.cumsum(wrong[order])
-    safe = errors + np.sqrt(errors) <= _MAX_ERROR * np.arange(1, len(order) + 1)
+    safe = errors + 2 * np.sqrt(errors) <= _MAX_ERROR * np.arange(1, len(order) + 1)
     return float(np.clip(margins[order][safe].min(initial=1), *_MARGIN_RANGE))
 
 
@@ -79,14 +86,16 @@ def _solve(matrix: NDArray[np.float32], labels: NDArray[np.intp]) -> tuple[NDArr
     return weights, targets - weights / np.einsum("ij,ij->j", inverse, inverse)[:, None]
 
 
-def _write(stored: NDArray[np.float32], weights: NDArray[np.float32]) -> bytes:
+def _write(stored: NDArray[np.float32], weights: NDArray[np.float32], doubts: NDArray[np.float32], count: int) -> bytes:
     graph = Graph()
     similarities = graph.product("features", stored.T)
     kernel = graph.op("Exp", graph.op("Mul", graph.op("Sub", similarities, 1.0), _SHARPNESS))
     scores = graph.op("MatMul", kernel, graph.floats(weights.astype(np.float16)))
     graph.export("scores", graph.op("Clip", scores, 0.0, 1.0))
     graph.export("similarity", graph.op("ReduceMax", similarities, [1], keepdims=0))
+    _, neighbours = graph.ops("TopK", 2, similarities, [count])
+    graph.export("doubt", graph.op("ReduceSum", graph.op("Gather", doubts, neighbours), [1], keepdims=0))
     return graph.serialize(
         {"features": (np.float32, [1, stored.shape[1]])},
-        {"scores": (np.float32, [1, weights.shape[1]]), "similarity": (np.float32, [1])},
+        {"scores": (np.float32, [1, weights.shape[1]]), "similarity": (np.float32, [1]), "doubt": (np.float32, [1])},
     )
