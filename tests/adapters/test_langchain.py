@@ -179,3 +179,9 @@ def test_around_restores_structured_output(provider):
     provider.script.append(lambda seen: Step(json.dumps({"phone": MASK.search(seen)[0]})))
     model = langchain_model(provider.url, "chat").with_structured_output(method="json_mode")
     assert TurnfoldMiddleware(2000).around(model).invoke(f"Ring {PHONE}.") == {"phone": PHONE}
+
+
+def test_a_speaker_who_is_named_by_a_phone_number_is_masked(provider):
+    echoing_agent(provider).invoke({"messages": [HumanMessage(f"Ring {PHONE}.", name=PHONE)]})
+    assert PHONE not in provider.everything
+    assert provider.bodies[-1]["messages"][0]["name"].startswith("138____8000_")

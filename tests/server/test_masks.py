@@ -166,3 +166,17 @@ def test_an_inserted_event_keeps_the_sequence_numbers_in_order():
 def test_a_huge_event_and_one_that_cannot_be_written_again_go_on_as_they_came():
     wire = b'data: {"picture":"' + b"x" * 2_000_000 + b'"}\n\ndata: {"logprob":-1e999}\n\ndata: [DONE]\n\n'
     assert restored(ChatReplies(Masker(b"key")), wire, range(100, len(wire), 100)) == wire.decode()
+
+
+@pytest.mark.parametrize("headers", [{}, {"X-Turnfold-Session": "s1"}], ids=["alone", "session"])
+def test_values_beside_the_speech_are_masked_too(client, provider, headers):
+    number, stamp = "13800138000", {"timestamp": "2025-03-01"}
+    named = {"role": "user", "name": number, "content": "hello"}
+    for messages in ([named], [named | stamp]):
+        body = request_body("chat", messages, prediction={"type": "content", "content": f"tel = '{number}'"})
+        assert client.post(PATHS["chat"], json=body, headers=headers).status_code == 200
+    sources = [{"type": "text", "media_type": "text/plain", "data": number}, {"type": "content", "content": number}]
+    content = [*({"type": "document", "source": source} for source in sources), {"type": "text", "text": "Read."}]
+    body = request_body("anthropic", [{"role": "user", "content": content}])
+    assert client.post(PATHS["anthropic"], json=body, headers=headers).status_code == 200
+    assert all(b"8000" in each.content and number.encode() not in each.content for each in provider.received)

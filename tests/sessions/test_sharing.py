@@ -183,3 +183,11 @@ def test_later_words_bring_no_secret_and_go_when_they_are_erased(memory):
     assert "hunter2" not in first_view(memory)
     memory.forget(user="ann", session="later")
     assert "fine now" not in first_view(memory)
+
+
+def test_an_answer_is_found_by_its_request_and_facts_keep_their_day(memory):
+    request = said("My sister is called Anjali, and she loves pottery.", timestamp="2025-03-03T09:00:00")
+    memory.session("old", user="ann").add([request, replied("A wheel-throwing class would make a good present.")])
+    view = first_view(memory, "What did you suggest for my sister?")
+    assert "wheel-throwing" in view
+    assert "2025-03-03: My sister" in view

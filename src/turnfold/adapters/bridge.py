@@ -70,7 +70,8 @@ class Bridge(Generic[Native]):
                 yield messages[at]
             else:
                 pieces = edited_pieces(dialect.read(messages[at]), sent, wire)
-                yield dialect.rebuilt(messages[at], pieces, excerpted=at in report.excerpted)
+                rebuilt = dialect.rebuilt(messages[at], pieces, excerpted=at in report.excerpted)
+                yield dialect.renamed(rebuilt, sent["name"]) if "name" in sent else rebuilt
 
 
 def recalled(prepared: Prepared, arguments: Arguments) -> str:

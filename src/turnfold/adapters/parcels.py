@@ -58,6 +58,10 @@ class Dialect(ABC, Generic[Native]):
     @abstractmethod
     def result(self, call_id: str, tool_name: str, text: str) -> Native: ...
 
+    def renamed(self, message: Native, name: str) -> Native:
+        """For a framework whose messages name their speaker, who may be known by a phone number."""
+        return message
+
     def restored(self, message: Native, masker: Masker) -> Native:
         """A reply with real values in its speech and arguments; the same object if it has no masks."""
         if not masker.values:

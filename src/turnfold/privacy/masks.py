@@ -22,6 +22,8 @@ PROCESS_KEY = secrets.token_bytes(32)
 
 _NUMBER_GOES_ON = "-+.eE"
 _LONGEST_LEAD = 3
+_NOT_IN_A_NAME = re.compile(r"[^\w-]")
+"""Providers allow few characters in a speaker's name."""
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
@@ -94,9 +96,12 @@ class Masker:
             masked = raw if all(a == b for a, b in edits.items()) else wire.rewrite(raw, lambda _, text: edits[text])
         except json.JSONDecodeError:
             raise InputError("a result or an argument is a bare number; give it as text") from None
-        if any(self.mask(block["text"]) != block["text"] for block in _cited_blocks(masked)):
-            for block in _cited_blocks(masked := deepcopy(masked)):
-                block["text"] = self.mask(block["text"])
+        if any(self.mask(holder[key]) != holder[key] for holder, key in _cited_texts(masked)):
+            for holder, key in _cited_texts(masked := deepcopy(masked)):
+                holder[key] = self.mask(holder[key])
+        name = raw.get("name") if raw.get("role") in ("user", "assistant") else None
+        if isinstance(name, str) and (masked_name := self.mask(name)) != name:
+            masked = masked | {"name": _NOT_IN_A_NAME.sub("_", masked_name)}
         return masked
 
     def mask_system(self, system: Any) -> Any:
@@ -169,15 +174,20 @@ def _mask_shapes(text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _cited_blocks(holder: Raw, *, is_inside: bool = False) -> Iterator[Raw]:
-    """The text inside search results and documents, which a format treats as a whole that may not be cut."""
+def _cited_texts(holder: Raw, *, is_inside: bool = False) -> Iterator[tuple[Raw, str]]:
+    """Where text stands inside search results and documents, which a format treats as wholes that may not be cut."""
     source = holder.get("source")
-    content = (source if isinstance(source, dict) else holder).get("content")
+    source = source if isinstance(source, dict) else holder
+    if source.get("type") == "text" and isinstance(source.get("data"), str):
+        yield source, "data"
+    content = source.get("content")
+    if is_inside and isinstance(content, str):
+        yield source, "content"
     for block in content if isinstance(content, list) else ():
         if isinstance(block, dict):
             if is_inside and isinstance(block.get("text"), str):
-                yield block
-            yield from _cited_blocks(block, is_inside=block.get("type") in ("search_result", "document"))
+                yield block, "text"
+            yield from _cited_texts(block, is_inside=block.get("type") in ("search_result", "document"))
 
 
 def _readings(found: str) -> Iterable[str]:

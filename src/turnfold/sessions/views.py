@@ -150,7 +150,8 @@ def _masked_like(node: Node, raw: Raw, masker: Masker) -> Raw:
     stored = {old.text: new.text for old, new in zip(wire.parts(node.raw), wire.parts(node.masked), strict=False)}
     if any(part.kind == "fixed" and stored.get(part.text) != part.text for part in wire.parts(raw)):
         return masker.mask_message(raw)
-    return (detect([raw]) or wire).rewrite(raw, lambda _, text: stored.get(text) or masker.mask(text))
+    masked = (detect([raw]) or wire).rewrite(raw, lambda _, text: stored.get(text) or masker.mask(text))
+    return masked | {"name": node.masked["name"]} if "name" in node.masked else masked
 
 
 def _covers(sent: Sent, thread: Thread) -> bool:

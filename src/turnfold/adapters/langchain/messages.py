@@ -56,6 +56,9 @@ class LangChainDialect(Dialect[BaseMessage]):
                 update[field] = [_call(next(calls)) for _ in getattr(message, field)]
         return message.model_copy(update=update)
 
+    def renamed(self, message: BaseMessage, name: str) -> BaseMessage:
+        return message.model_copy(update={"name": name})
+
     def user_message(self, text: str) -> BaseMessage:
         return HumanMessage(text)
 

@@ -92,10 +92,6 @@ class _StepContext:
             late = {"delta": held, "response": self._said + held, "thinking_delta": None}
             self._ctx.write_event_to_stream(self._last.model_copy(update=late))
 
-    @property
-    def is_running(self) -> bool:
-        return bool(self._ctx.is_running)
-
     async def get(self, key: str, default: Any = None) -> Any:
         return default
 

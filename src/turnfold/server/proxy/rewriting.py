@@ -54,6 +54,8 @@ def rewrite(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, i
         messages, system, masker = gateway.mask(history, **request)
         edited, report = endpoint.rewritten(body, messages, system), None
         outcome, reason = "not-compressed", "provider-held-history" if endpoint.compresses else "route"
+    if gateway.policy.mask and isinstance(prediction := body.get("prediction"), dict) and "content" in prediction:
+        edited["prediction"] = prediction | {"content": masker.mask_system(prediction["content"])}
     replies = endpoint.replies(masker) if masker.values else None
     return Outgoing(_encoded(edited), outcome, report, reason, replies)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from turnfold.messages import Message
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.masks import Masker
 from turnfold.recall.index import characters
@@ -18,6 +19,8 @@ from turnfold.text.terms import terms
 
 _LONGEST_DOCUMENT = 2000
 _LONGEST_PASSAGE = 320
+_SHORTEST_ANSWER = 24
+"""In bytes."""
 _LONGEST_QUERY = 2000
 _MOST_TERMS = 24
 
@@ -30,7 +33,10 @@ def shareable(text: str, transcript: Transcript, masker: Masker) -> str:
 def documents_of(transcript: Transcript, nodes: Iterable[Node], masker: Masker) -> list[Document]:
     documents = []
     for node in nodes:
-        message = transcript.threads[node.root].conversation().log.messages[node.depth]
+        messages = transcript.threads[node.root].conversation().log.messages
+        message = messages[node.depth]
+        request = _request_before(message, messages)
+        asked = terms(shareable(request, transcript, masker)) if request else []
         stretches = (
             (part.source, text[start:end])
             for part in parts_of(message)
@@ -40,7 +46,7 @@ def documents_of(transcript: Transcript, nodes: Iterable[Node], masker: Masker) 
         ref = message.ref
         for number, (source, text) in enumerate(islice(stretches, MAX_DOCUMENTS_A_RECORD)):
             body = encode([text, message.turn, source, message.date, ref])
-            documents.append(Document(node.number, number, [*_with_characters(terms(text)), ref], body))
+            documents.append(Document(node.number, number, [*_with_characters(terms(text)), *asked, ref], body))
     return documents
 
 
@@ -57,6 +63,14 @@ def passage_of(hit: Hit, wanted: Sequence[str]) -> Passage:
     pieces = [passage.text[start:end].strip() for start, end in sentences(passage.text)]
     best = max(pieces, key=lambda piece: len(set(_with_characters(terms(piece))).intersection(wanted)))
     return replace(passage, text=best)
+
+
+def _request_before(reply: Message, messages: Sequence[Message]) -> str:
+    """An answer seldom repeats its subject, so it is found by the words of its request too."""
+    before = messages[reply.index - 1]
+    is_answer = reply.index and (before.role, reply.role) == ("user", "assistant")
+    says_something = len(reply.text.encode()) >= _SHORTEST_ANSWER
+    return before.text if is_answer and says_something and len(before.text) <= _LONGEST_PASSAGE else ""
 
 
 def _with_characters(found: list[str]) -> list[str]:

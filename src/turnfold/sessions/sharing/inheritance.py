@@ -1,6 +1,7 @@
 """What a user has said about themselves in their other sessions, less what they have since taken back."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from turnfold.languages import language_of
@@ -23,7 +24,7 @@ class Inheritance:
     facts: tuple[SessionFact, ...] = ()
     """The text of one that is in doubt ends with the later words."""
     known: tuple[SessionFact, ...] = ()
-    """The same for a view, which may show a rule by its value."""
+    """The same for a view, which may show a rule by its value, and needs the dates."""
     gone: frozenset[FactName] = frozenset()
     """The facts that are no longer current, this session's among them."""
     notes: tuple[str, ...] = ()
@@ -74,7 +75,7 @@ def _inheritance(live: Live, heritage: Heritage, own: tuple[Revision, ...]) -> I
     elsewhere = heritage.replaced | {each.fact for each in heritage.revisions}
     return Inheritance(
         tuple(facts),
-        tuple(known),
+        tuple(_dated(known)),
         gone,
         tuple(notes)[-_MOST_NOTES:],
         tuple(each.fact.value for each in heritage.stated if each.name in elsewhere),
@@ -82,6 +83,15 @@ def _inheritance(live: Live, heritage: Heritage, own: tuple[Revision, ...]) -> I
         heritage,
         own,
     )
+
+
+def _dated(facts: list[SessionFact]) -> Iterator[SessionFact]:
+    """A knee that hurt in March may not in May. A date stands before the first fact of its day; rules need none."""
+    day = ""
+    for fact in facts:
+        is_new_day = fact.kind != "rule" and fact.date not in ("", day)
+        day = fact.date if is_new_day else day
+        yield replace(fact, text=f"{day}: {fact.text}") if is_new_day else fact
 
 
 def _with_later(statement: str, words: str) -> str:

@@ -76,7 +76,11 @@ class Profile:
         chosen = [each for each in said if each.fact.key == key] or [
             each for each in said if each.fact.value in revision.words
         ]
-        self.stated += [Stated(at, replace(fact, personal=True)) for at, fact in chosen]
+        for at, fact in chosen:
+            # A clause alone may have lost its subject, but the whole sentence may name the old value.
+            is_better_whole = fact.value in revision.words and revision.fact[2] not in revision.words
+            text = revision.words if is_better_whole else fact.text
+            self.stated.append(Stated(at, replace(fact, personal=True, text=text)))
         return bool(chosen) or any(record == revision.record for _, record, _ in self.replaced)
 
 

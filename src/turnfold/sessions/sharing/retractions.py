@@ -23,8 +23,7 @@ from turnfold.text.sentences import is_question, sentences
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2
-_LEAST_SHARED, _LEAST_SHARED_WITH_A_CUE = 0.5, 0.25
-"""Of the words of the shorter text."""
+_LEAST_SHARED, _LEAST_SHARED_WITH_A_CUE, _LEAST_SHARED_FOR_A_DOUBT = 0.5, 0.25, 0.15
 _SHORT_REMARK = 400
 _TURNING = pattern_of(english.TURNING, chinese.TURNING)
 _SUBJECTS = {
@@ -84,26 +83,25 @@ class Statements:
         earlier = {text: [each for each in self._by_text[text] if each.at < remark.at] for text in shared}
         is_turning = bool(shared and _TURNING.search(words)) and not is_question(words)
         for text in nlargest(_CANDIDATES, filter(earlier.get, shared), key=shared.__getitem__):
-            if not _is_about(words, text, is_turning):
-                continue
-            values, has_successor = _read_together(
-                text, remark.text if len(remark.text) <= _SHORT_REMARK else words, self._policy
-            )
+            share, values, has_successor = _share(words, text), tuple[str, ...](), False
+            # Reading the two together takes milliseconds and may retire a fact, so it takes more than a doubt does.
+            if share >= (_LEAST_SHARED_WITH_A_CUE if is_turning or CHANGE_CUE.search(words) else _LEAST_SHARED):
+                context = remark.text if len(remark.text) <= _SHORT_REMARK else words
+                values, has_successor = _read_together(text, context, self._policy)
             quoted = (remark.record, remark.at, words.rstrip("。."))
             for each in earlier[text]:
                 if any(value in each.fact.value or each.fact.value in value for value in values):
                     yield Revision(each.name, *quoted, "replaced" if has_successor else "withdrawn")
-                elif is_turning and not values:
+                elif is_turning and not values and share >= _LEAST_SHARED_FOR_A_DOUBT:
                     yield Revision(each.name, *quoted, "doubted")
 
 
-def _is_about(words: str, statement: str, is_turning: bool) -> bool:
-    """Reading the two together takes milliseconds, so neither one word in common nor a repeat is enough."""
+def _share(words: str, statement: str) -> float:
+    """Of the terms of the shorter text, those in both. A mere repeat changes nothing, and counts as none."""
     if statement in words and not _TURNING.search(words.replace(statement, "")):
-        return False
+        return 0
     said, stated = set(_terms(words)), set(_terms(statement))
-    share = len(said & stated) / max(min(len(each - _SUBJECTS.keys()) for each in (said, stated)), 1)
-    return share >= (_LEAST_SHARED_WITH_A_CUE if is_turning or CHANGE_CUE.search(words) else _LEAST_SHARED)
+    return len(said & stated) / max(min(len(each - _SUBJECTS.keys()) for each in (said, stated)), 1)
 
 
 @lru_cache(maxsize=4096)
