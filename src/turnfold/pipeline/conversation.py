@@ -8,6 +8,7 @@ from typing import Any
 from turnfold.errors import BudgetError, InputError
 from turnfold.formats.base import copied
 from turnfold.formats.decode import LIST_TOKENS, Codec
+from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
 from turnfold.messages import Message
 from turnfold.recall.tool import declares_recall_tool
@@ -83,6 +84,11 @@ class Conversation:
         self._sources.seek(len(self.log.messages) if length is None else length)
         facts = self._sources.talk.facts(since) + self._sources.work.facts(since)
         return sorted(facts, key=lambda fact: fact.message)
+
+    def rules(self, upto: int) -> list[Fact]:
+        """The rules from the messages before `upto` that still stand, at a cost that the log's length does not set."""
+        self._sources.seek(len(self.log.messages))
+        return self._sources.talk.rules(Focus(upto, (), "en", self.codec.count, self.codec.policy))
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         self._sources.seek(len(self.log.messages))

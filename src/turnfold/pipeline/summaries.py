@@ -42,7 +42,8 @@ def turn_start(conversation: Conversation, turns: int) -> int:
 
 
 def built_in(conversation: Conversation) -> list[Point]:
-    return rolling_summary(conversation.facts(since=turn_start(conversation, ROLLING_TURNS)))
+    since = turn_start(conversation, ROLLING_TURNS)
+    return rolling_summary(conversation.rules(since) + conversation.facts(since=since))
 
 
 def current(points: Sequence[Point], conversation: Conversation) -> list[Point]:

@@ -10,7 +10,7 @@ from turnfold.text.tokens import count_o200k
 
 RING_TURNS = 10
 ROLLING_TURNS = 30
-"""The rolling summary reaches this far back. What is older stands in the topic tree."""
+"""The rolling summary reaches this far back, but for standing rules. What is older stands in the topic tree."""
 _ROLLING_TOKENS = 400
 _LONGEST_POINT = 160
 _SPEAKERS = ("user", "assistant")
