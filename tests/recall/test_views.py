@@ -95,6 +95,15 @@ def test_recall_can_be_switched_off():
     assert view.report.recalled == ()
 
 
+@pytest.mark.parametrize("budget", [500, 2500])
+def test_a_rule_that_memory_shows_is_not_recalled_too(budget):
+    rule = "Never book a flight before noon"
+    messages = [*buried(f"{rule}."), *filler(90, first=500)]
+    view = ask(messages, "What did I say about booking a flight?", budget)
+    assert (text_of(view).count(rule), recalled(view)) == (1, "")
+    assert rule in recalled(ask(messages, "When did I tell you my flight rule?", budget))
+
+
 def test_passages_are_dated_and_attributed():
     messages = buried(("Which wine goes with trout?", "A dry Riesling suits trout."))
     question = "Which wine did you suggest for trout?"

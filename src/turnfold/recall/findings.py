@@ -10,6 +10,7 @@ from turnfold.recall.question import Question
 from turnfold.recall.ranking import SOME_OVERLAP, Ranking, blended, rank
 from turnfold.recall.strength import strength_elsewhere, strength_of
 from turnfold.records import Passage
+from turnfold.text.blocks import split_heading
 
 _LEAST_CHANCE = 0.03
 """What a piece needs to be worth its tokens, beside a message that is hardly about the past."""
@@ -20,6 +21,7 @@ _MOST_OF_ARCHIVE, _LONG_ARCHIVE = 0.1, 12_000
 _SHORT_ANSWER, _AN_ANSWER = 70, 250
 _CLEAR_OVERLAP = 0.4
 """Beside a message that is probably not about the past, a piece must share this much with it."""
+_PROBABLE = 0.5
 
 
 class Findings:
@@ -50,10 +52,8 @@ class Findings:
 
         It leaves out what is `shown` already, and what `memory` has word for word.
         """
-        if any(question.days or "when" in question.wants for question in self._questions):
-            memory = ""  # Memory does not date each of its sentences.
         strengths = self._own_strengths(upto := focus.upto)
-        strength = max(strengths)
+        strength, memory = max(strengths), self._not_to_repeat(memory, focus.upto)
         far, passages = self._from_elsewhere(room // 3 if strength else room, focus, shown, memory)
         if not strength:
             return far, passages
@@ -66,7 +66,10 @@ class Findings:
         an_answer = min(_AN_ANSWER, max(_SHORT_ANSWER, room // 4))
         room = min(room, max(an_answer, int(_MOST_OF_ARCHIVE * archive * min(1, archive / _LONG_ARCHIVE))))
         least = _LEAST_CHANCE * min(1.0, _SHORT_ARCHIVE / pieces) ** (2 * strength**2)
-        worthy = self._rankings[upto].at_least(least, _CLEAR_OVERLAP if strength < 0.5 else SOME_OVERLAP)
+        ranking = self._rankings[upto]
+        # Without the best piece, those that rank only for standing beside it are noise.
+        is_answered = any(is_in_memory(self._index.text(best), memory) for best in ranking.pieces[:1])
+        worthy = ranking.at_least(least, _CLEAR_OVERLAP if strength < _PROBABLE or is_answered else SOME_OVERLAP)
         near, own = Packer(self._index, self._replaced, focus.labels).pack(worthy, room, focus.count, shown, memory)
         return "\n".join(filter(None, [far, near])), passages + own
 
@@ -79,6 +82,14 @@ class Findings:
             if share
         ]
         return blended(rankings, [share for share in shares if share])
+
+    def _not_to_repeat(self, memory: str, upto: int) -> str:
+        """A real question still gets its answer beside it, with speaker and date, unless that is a pin or a rule."""
+        if any(question.days or "when" in question.wants for question in self._questions):
+            return ""
+        if self.strength(upto) < _PROBABLE:
+            return memory
+        return "\n".join(line for line in memory.split("\n") if split_heading(line)[0] in ("pinned", "rules"))
 
     def _own_strengths(self, upto: int) -> list[float]:
         if upto not in self._strengths:

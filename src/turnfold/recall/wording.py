@@ -19,5 +19,6 @@ def spellings(name: str) -> frozenset[str]:
 
 
 def listed_terms(name: str) -> frozenset[str]:
+    """Chinese lists give their terms outright, so that an import does not load the segmenter."""
     listed = (word for language in LANGUAGES for word in getattr(language, name).split())
-    return frozenset(term for word in listed for term in (*terms(word), word))
+    return frozenset(term for word in listed for term in (word, *(terms(word) if word.isascii() else ())))

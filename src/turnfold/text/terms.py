@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-import rjieba
 import Stemmer
 
 from turnfold.languages import HAN
@@ -42,6 +41,8 @@ def words(text: str) -> list[str]:
         if word:
             found.append(word)
         elif han:
+            import rjieba  # It loads its dictionary at once, which other languages need not wait for.
+
             # Guessing at unknown words would cut one name differently in two sentences.
             found += rjieba.cut_for_search(han, False)
         else:

@@ -96,9 +96,9 @@ class Planner:
         self.sources.seek(self.length)
         window, focus = Window(self.shares.room, pins=self.around.pins), self._focus(0)
         *earlier, newest = (self.presenter.step(step, None) for step in self.log.steps[: self.end])
-        if is_request(self.log, self.log.steps[self.end - 1]):
-            window, newest = self._with_aside(window, newest, self._findings(), self.shares.room)
         fixed, dropped = standing(self.sources, self.around, self.shares.standing_limit, focus)
+        if is_request(self.log, self.log.steps[self.end - 1]):
+            window, newest = self._with_aside(window, newest, self._findings(), self.shares.room, fixed)
         body = lines(fixed, remembered(self.sources, self.log, self.around, self.shares.memory, focus))
         window = self._with_memory(replace(window, dropped_rules=dropped), sum(earlier, Shown()) + newest, body, focus)
         return window if window.shown.tokens <= self.shares.room else self.fold()
@@ -133,7 +133,7 @@ class Planner:
                 fixed, dropped = standing(self.sources, self.around, min(free, shares.standing_limit, limit), focus)
             left = free - cost(fixed, focus)
             if findings:
-                window, last = self._with_aside(window, newest, findings, left, at_fold=True)
+                window, last = self._with_aside(window, newest, findings, left, fixed, at_fold=True)
                 left -= last.tokens - newest.tokens
             room = min(left, shares.memory_limit - frame - cost(fixed, focus))
             spare = min(left - room, shares.room // _SUMMARY_PARTS)
@@ -186,9 +186,19 @@ class Planner:
         return replace(window, end=self.length, shown=shown, memory=memory)
 
     def _with_aside(
-        self, window: Window, newest: Shown, findings: Findings | None, room: int, *, at_fold: bool = False
+        self,
+        window: Window,
+        newest: Shown,
+        findings: Findings | None,
+        room: int,
+        fixed: str = "",
+        *,
+        at_fold: bool = False,
     ) -> tuple[Window, Shown]:
-        """Set what a user's message corrects, and the passages that it calls for, beside it."""
+        """Set what a user's message corrects, and the passages that it calls for, beside it.
+
+        `fixed` is the pins and rules of a memory that is still to be written.
+        """
         strength = findings.strength(window.upto) if findings else 0.0
         message = self.log.messages[self.length - 1]
         has_notes = bool(window.memory) and may_have_notes(message, window.memory, self.length - window.upto)
@@ -200,7 +210,7 @@ class Planner:
         room = min(room, self.shares.recall(strength))
         if findings and room >= _WORTH_RECALLING:
             room -= cost(aside_block(note, focus.language), focus)
-            recalled, passages = findings.render(room, focus, window.recalled)
+            recalled, passages = findings.render(room, focus, window.recalled, window.memory or fixed)
         if not note and not recalled:
             return window, newest
         beside = self.presenter.prefixed(newest, aside_block(lines(recalled, note), focus.language))
