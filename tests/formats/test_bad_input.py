@@ -7,7 +7,7 @@ import pytest
 from helpers.histories import history, output, user
 from helpers.providers import FORMATS, assert_valid
 
-from turnfold import InputError, TurnfoldError, compress
+from turnfold import InputError, Policy, TurnfoldError, compress
 from turnfold.formats import decode
 
 HELLO = user("chat", "Hello")
@@ -126,8 +126,8 @@ def test_any_value_in_any_place_gives_a_view_or_a_turnfold_error(format):
 
 def test_a_long_text_is_counted_once_however_often_it_is_excerpted():
     long_text, counted = "The parcel is late again. " * 4000, []
-    policy = turnfold.Policy(tokenizer=lambda text: counted.append(text) or len(text) // 4)
+    policy = Policy(tokenizer=lambda text: counted.append(text) or len(text) // 4)
     history = [{"role": "user", "content": long_text}]
     for budget in (500, 900):
-        assert turnfold.compress(history, budget, policy=policy).report.excerpted == (0,)
+        assert compress(history, budget, policy=policy).report.excerpted == (0,)
     assert counted.count(long_text) == 1
