@@ -10,7 +10,8 @@ from turnfold.memory.work.reading.parsing import Data, embedded, spelled
 _PREFIX = re.compile(r"^(?:ret|result|resp|response|return|rsp|biz|http|is)(?=code|msg|message|status|success|error)")
 _GOOD_CODE = re.compile(r"0+|20\d0*|10000")
 _HTTP_FAILURE = re.compile(r"[45]\d\d")
-_NOTHING: tuple[Any, ...] = (None, False, "0", "", [], {})
+_CALL_KEYS = (*known.TRACE_KEYS, "requestid", "timestamp")
+_NOTHING: tuple[Any, ...] = (None, False, "0", "", "none", "None", [], {})
 
 
 def refusal(data: dict[str, Any], request: Request) -> str | None:
@@ -19,6 +20,8 @@ def refusal(data: dict[str, Any], request: Request) -> str | None:
     error, message, code = (_first(fields, keys) for keys in (known.ERROR_KEYS, known.MESSAGE_KEYS, known.CODE_KEYS))
     flags = [fields.get(key) for key in known.SUCCESS_KEYS]
     statuses = [str(value).lower() for key, value in data.items() if known.role_of(key) == "status"]
+    if request.looks and not all(map(_is_frame, data)):
+        statuses = []  # They are those of the thing that was looked at.
     is_entity = not request.changes and _is_entity(data)
     is_refused = False in flags or fields.get("error") is True
     is_refused |= any(_HTTP_FAILURE.fullmatch(str(fields.get(key))) for key in ("status", "statuscode"))
@@ -47,6 +50,10 @@ def payload(data: Data) -> Data:
 def is_verdict(key: str) -> bool:
     """Whether a field of this name says how the call went."""
     return _plain(key) in known.MESSAGE_KEYS + known.CODE_KEYS or known.role_of(key) == "status"
+
+
+def _is_frame(key: str) -> bool:
+    return is_verdict(key) or _plain(key) in known.DATA_KEYS + known.ERROR_KEYS + known.SUCCESS_KEYS + _CALL_KEYS
 
 
 def _plain(key: str) -> str:
@@ -81,7 +88,7 @@ def _says_nothing(key: str, value: Any) -> bool:
         return value is True or value in _NOTHING or _is_good(value)
     if is_verdict(key):
         return not value or _is_good(value)
-    return key in (*known.TRACE_KEYS, "requestid", "timestamp") or (key in known.DATA_KEYS and value is None)
+    return key in _CALL_KEYS or (key in known.DATA_KEYS and value is None)
 
 
 def _scalars(value: Any) -> list[str]:
