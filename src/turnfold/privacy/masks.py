@@ -21,6 +21,7 @@ PROCESS_KEY = secrets.token_bytes(32)
 """For masks that have neither a store nor a key in the environment."""
 
 _NUMBER_GOES_ON = "-+.eE"
+_STARS = re.compile(r"\*\*\*\*?[0-9A-Z@]")
 _LONGEST_LEAD = 3
 _NOT_IN_A_NAME = re.compile(r"[^\w-]")
 """Providers allow few characters in a speaker's name."""
@@ -166,11 +167,10 @@ def masks_in(text: str) -> list[str]:
 def _mask_shapes(text: str) -> Iterator[re.Match[str]]:
     """The pattern is slow to try at every character, so it is tried only around each run of stars."""
     end = 0
-    while (stars := text.find("***", end)) >= 0:
-        starts = range(max(stars - _LONGEST_LEAD, end), stars)
-        found = next(filter(None, (MASK.match(text, start) for start in starts)), None)
-        end = found.end() if found else stars + 1
-        if found:
+    for stars in _STARS.finditer(text):
+        starts = range(max(stars.start() - _LONGEST_LEAD, end), stars.start())
+        if found := next(filter(None, (MASK.match(text, start) for start in starts)), None):
+            end = found.end()
             yield found
 
 

@@ -23,7 +23,7 @@ MAX_NAME_CHARACTERS = 512
 _CHECKPOINT_RECORDS = 10
 """Five turns."""
 _SHORT_LOG = 256
-_LONG_LOG_CHECKPOINTS = 25
+_LONG_LOG_CHECKPOINTS = 40
 """A checkpoint costs in proportion to the log, so a long one gets them ever more rarely."""
 _WEIGHT_OF_A_RECORD = 100
 
