@@ -77,7 +77,7 @@ class Responses(Format):
         """The server replays its own copy of an item that keeps its id, and reasoning cannot stand without that id."""
         editable = ("message", "shell_call", "apply_patch_call", *_ARGUMENT_KEYS)
         return [
-            {key: value for key, value in raw.items() if key != "id"} if _kind(raw) in editable else raw
+            {key: raw[key] for key in raw if key != "id"} if "id" in raw and _kind(raw) in editable else raw
             for raw in step
             if _kind(raw) in editable or raw.get("call_id") or _answers(raw)
         ]

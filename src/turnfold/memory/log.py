@@ -79,8 +79,8 @@ class Log:
         if not self.steps or self.steps[-1].awaits_model:
             return False
         if message.results:
-            waiting = {call.id for call in self.steps[-1].waiting}
-            return any(result.call_id in waiting for result in message.results)
+            answered = {result.call_id for result in message.results}
+            return any(call.id in answered for call in self.steps[-1].waiting)
         return self._wire.joins_outputs and message.role == self.messages[-1].role == "assistant"
 
 

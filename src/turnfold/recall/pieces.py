@@ -34,7 +34,7 @@ for _trait in list(Trait)[: Trait.NAME]:
     for _word in spellings(f"{_trait.name}_WORDS"):
         _TRAIT_WORDS[_word] = _TRAIT_WORDS.get(_word, 0) | 1 << _trait
 _DIGIT = re.compile(r"\d")
-_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][A-Za-z]|[《「]")
+_NAME = re.compile(r" (?=[\"'“]?[A-Z][A-Za-z])(?<=[a-z] )")
 
 
 class Part(NamedTuple):
@@ -74,7 +74,7 @@ def traits_of(text: str, spelled: list[str]) -> int:
         traits |= _TRAIT_WORDS[word]
     if _DIGIT.search(text, 3):
         traits |= 1 << Trait.NUMBER
-    if _NAME.search(text):
+    if _NAME.search(text) or "《" in text or "「" in text:
         traits |= 1 << Trait.NAME
     if is_question(text):
         traits |= 1 << Trait.QUESTION

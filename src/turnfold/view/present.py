@@ -82,7 +82,10 @@ class Presenter:
             if (tokens := self._shown(lighter, messages).tokens) < whole.tokens:
                 cut = self._excerpted(lighter, messages, tokens - limit) if tokens > limit else lighter
                 shown = self._shown(cut, messages)
-        return replace(shown, excerpted=tuple(m.index for m in messages if m.raw not in cut) if cut != raws else ())
+        if cut == raws:
+            return shown
+        whole_ones = set(map(id, cut))
+        return replace(shown, excerpted=tuple(m.index for m in messages if id(m.raw) not in whole_ones))
 
     def _shown(self, raws: list[Raw], messages: list[Message]) -> Shown:
         originals = {id(message.raw): message for message in messages}

@@ -115,9 +115,8 @@ class Appraiser:
         ]
 
     def _later(self, part: Step | Piece) -> Needs:
-        return tuple(
-            piece for step in self._currency.later.get(part, ())[:2] for piece in self._heads.get(step, ())[:12]
-        )
+        steps = self._currency.later.get(part)
+        return tuple(piece for step in steps[:2] for piece in self._heads.get(step, ())[:12]) if steps else ()
 
     def _step(self, step: Step, is_newest_of_tool: bool) -> None:
         reading, request, needs = step.reading, step.request, self._heads[step]
@@ -221,15 +220,19 @@ class Appraiser:
         return sorted(zip(shares, rows, strict=True), key=lambda pair: -pair[0])[:_MOST_ROWS]
 
     def _lines(self, pieces: Sequence[Piece], weight: float, needs: Needs) -> None:
-        spread = Counter(word for piece in pieces for word in piece.words)
+        # Most pieces hold no warm word, and only warm words count.
+        warm = self._attention.heat.keys()
+        touched = [piece for piece in pieces if not warm.isdisjoint(piece.words)]
+        spread = Counter([word for piece in touched for word in piece.words if word in warm])
         for word in spread:
             spread[word] = max(spread[word], self._spread[word])
-        worths = []
+        relevances, worths = {piece: self._relevance(piece.words, spread) for piece in touched}, []
         for piece in pieces:
-            relevance = self._relevance(piece.words, spread)
+            relevance = relevances.get(piece, 0.0)
             worth = piece.prior * (1 + 2 * relevance) + (0.8 if piece.kind == "line" else 2.0) * relevance**2
             # What several results of a tool all say is its banner or its footer.
-            worth /= max(self._copies[piece.text] - 1, 1) ** 2
+            if piece.text in self._copies:
+                worth /= max(self._copies[piece.text] - 1, 1) ** 2
             worths.append(worth * (0.7 if piece.kind == "line" else _OUTLINE))
         best = sorted(zip(worths, pieces, strict=True), key=lambda pair: -pair[0])[:_MOST_LINES]
         # Each further line from one place adds less.
