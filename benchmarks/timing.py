@@ -19,11 +19,16 @@ Row = dict[str, str | int | float | None]
 
 
 def timed(work: Callable[..., object], *arguments: object, elsewhere: bool = False) -> float:
-    """Milliseconds. Work that is done `elsewhere`, in another process, can only be timed by the clock."""
-    clock = time.process_time if os.environ.get(CPU_SWITCH) and not elsewhere else time.perf_counter
+    """Milliseconds. Work that is done `elsewhere`, by a server, can only be timed by the clock."""
+    clock = _cpu_seconds if os.environ.get(CPU_SWITCH) and not elsewhere else time.perf_counter
     start = clock()
     work(*arguments)
     return 1000 * (clock() - start)
+
+
+def _cpu_seconds() -> float:
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
 
 
 def sampled(times: Iterable[float]) -> list[float]:

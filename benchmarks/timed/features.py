@@ -54,7 +54,7 @@ def _a_message(settings: Settings) -> Times:
         yield "Classifying an intent", _each(load_classifier(settings.intents).predict, texts[::2])
 
 
-def _turns(session: turnfold.Session, messages: list[dict]) -> tuple[list[float], list[float]]:
+def _turns(session: "turnfold.Session", messages: list[dict]) -> tuple[list[float], list[float]]:
     """The times of all turns, and of those that fold."""
     views = []
 
@@ -90,7 +90,7 @@ def _in_a_session(path: Path, settings: Settings) -> Times:
         yield "Erasing the user", [timed(lambda: memory.forget(user="ann"))]
 
 
-def _readings(session: turnfold.Session, questions: list[str]) -> Times:
+def _readings(session: "turnfold.Session", questions: list[str]) -> Times:
     def recognised(text: str) -> None:
         session.add([{"role": "assistant", "content": "OK."}, {"role": "user", "content": text}])
         session.summary()

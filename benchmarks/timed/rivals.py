@@ -88,8 +88,9 @@ def installed() -> list[str]:
 
 
 def rows(settings: Settings) -> Iterator[Row]:
-    lengths = (settings.messages // 10, settings.messages, 10 * settings.messages)
-    for kind, length, tool in product(("Chinese", "English", "coding"), lengths, installed()):
+    short, usual, long = settings.messages // 10, settings.messages, 10 * settings.messages
+    chats = [("chat", short), ("Chinese", usual), ("English", usual), ("chat", long)]
+    for (kind, length), tool in product([*chats, *product(["coding"], (short, usual, long))], installed()):
         yield {"History": kind, "Messages": length, "Tool": tool} | alone(_measure, tool, kind, length, settings.turns)
 
 

@@ -11,7 +11,7 @@ from benchmarks import ROOT
 from benchmarks.timed import Settings, rivals
 from benchmarks.timing import Row, timed
 
-_RUNS = 5
+_RUNS = 3
 _COMMANDS = (
     "--help",
     "explain examples/support-zh.json --budget 900",
@@ -33,7 +33,7 @@ def rows(_: Settings) -> Iterator[Row]:
         programs[f"`turnfold {command}`"] = ["from turnfold.cli.main import main; main()", *command.split()]
     for tool in rivals.installed():
         programs[f"Import and a first call: {tool}"] = [_FIRST_CALL.format(tool=tool)]
-    run = partial(subprocess.run, cwd=ROOT, env=os.environ | rivals.OFFLINE, stdout=subprocess.DEVNULL, check=True)
+    run = partial(subprocess.run, cwd=ROOT, env=os.environ | rivals.OFFLINE, capture_output=True, check=True)
     for name, program in programs.items():
-        times = [timed(run, [sys.executable, "-c", *program], elsewhere=True) for _ in range(_RUNS)]
+        times = [timed(run, [sys.executable, "-c", *program]) for _ in range(_RUNS)]
         yield {"Command": name, "Median": median(times)}
