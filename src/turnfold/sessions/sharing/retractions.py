@@ -15,7 +15,7 @@ from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.detect import MASK
-from turnfold.recognize.lexicon import CHANGE_CUE
+from turnfold.recognize.lexicon import CHANGE_CUE, WITHDRAWAL
 from turnfold.recognize.speech import own_words
 from turnfold.sessions.log.facts import SessionFact
 from turnfold.sessions.log.transcript import FactName, Revision, Transcript
@@ -23,9 +23,9 @@ from turnfold.text.sentences import is_question, sentences
 from turnfold.text.terms import terms
 
 _CANDIDATES = 2
-_LEAST_SHARED, _LEAST_SHARED_WITH_A_CUE, _LEAST_SHARED_FOR_A_DOUBT = 0.5, 0.25, 0.15
+_LEAST_SHARED_TO_RETIRE, _LEAST_SHARED_FOR_A_DOUBT = 0.25, 0.15
 _SHORT_REMARK = 400
-_TURNING = pattern_of(english.TURNING, chinese.TURNING)
+_TURNING = pattern_of(english.TURNING, chinese.TURNING, WITHDRAWAL.pattern)
 _SUBJECTS = {
     f"about {name}": pattern_of(words, chinese.ONE_AT_A_TIME[name]) for name, words in english.ONE_AT_A_TIME.items()
 }
@@ -85,7 +85,7 @@ class Statements:
         for text in nlargest(_CANDIDATES, filter(earlier.get, shared), key=shared.__getitem__):
             share, values, has_successor = _share(words, text), tuple[str, ...](), False
             # Reading the two together takes milliseconds and may retire a fact, so it takes more than a doubt does.
-            if share >= (_LEAST_SHARED_WITH_A_CUE if is_turning or CHANGE_CUE.search(words) else _LEAST_SHARED):
+            if share >= _LEAST_SHARED_TO_RETIRE and (is_turning or CHANGE_CUE.search(words) or _restates(words, text)):
                 context = remark.text if len(remark.text) <= _SHORT_REMARK else words
                 values, has_successor = _read_together(text, context, self._policy)
             quoted = (remark.record, remark.at, words.rstrip("。."))
@@ -102,6 +102,12 @@ def _share(words: str, statement: str) -> float:
         return 0
     said, stated = set(_terms(words)), set(_terms(statement))
     return len(said & stated) / max(min(len(each - _SUBJECTS.keys()) for each in (said, stated)), 1)
+
+
+def _restates(words: str, statement: str) -> bool:
+    """With no word of change, only much the same sentence can give a new value."""
+    said, stated = set(_terms(words)), set(_terms(statement))
+    return not is_question(words) and 3 * len(said & stated) >= max(len(said), len(stated))
 
 
 @lru_cache(maxsize=4096)
