@@ -21,11 +21,12 @@ def test_a_masked_value_is_one_word():
 def test_a_message_gets_the_same_tags_alone_and_in_a_batch():
     texts = ["预算改成8000元，别打电话", "Book a table for two on Friday.", "好的，已为您提交。" * 20]
     utterances = [Utterance(split(text), True, ()) for text in texts]
-    together, offset = tag(batch(utterances)).roles, GAP
+    together, offset, gists = tag(batch(utterances)), GAP, []
     for utterance in utterances:
-        alone = tag(batch([utterance])).roles[GAP:-GAP]
-        assert np.array_equal(alone, together[offset : offset + len(alone)])
-        offset += len(alone) + GAP
+        alone, end = tag(batch([utterance]), gists), offset + len(utterance.words)
+        assert np.array_equal(alone.roles[:, GAP:-GAP], together.roles[:, offset:end])
+        assert np.array_equal(alone.slots[GAP:-GAP], together.slots[offset:end])
+        offset, gists = end + GAP, [*gists, alone.gists[0].tobytes()]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """Everyday statements whose values are plain words, which the labelled conversations seldom mark as values."""
 
 from collections.abc import Iterator
+from functools import cache
 from random import Random
 
 from marks import Dialogue, parse
+
+from turnfold.recognize.words import vocabulary
 
 # (values, ways to state one, ways to replace it). X is the value, and THING one of the things.
 _TOPICS = {
@@ -75,7 +78,16 @@ _THINGS = {
     "en": "shirt jacket phone sofa lamp bag bike desk case rug",
     "zh": "衬衫 外套 手机 沙发 台灯 背包 书桌 窗帘 耳机 报价",
 }
+_ASIDES = {
+    "en": "What do you know about X?|Let's talk about X.|How about X|Any thoughts on X?|Explain X.|Write a line on X",
+    "zh": "聊聊X吧|说说X吧。|讲点X的事吧|你觉得X怎么样？|那X呢|给我科普一下X|X是什么|换个话题，X吧",
+}
 _REPLIES = {"en": ["OK.", "Got it.", "Sure.", "Noted."], "zh": ["好的。", "收到", "OK.", "记下了。"]}
+
+
+@cache
+def _subjects(language: str) -> list[str]:
+    return [word for word in vocabulary() if word.isascii() == (language == "en") and len(word.encode()) > 4]
 
 
 def everyday(count: int, random: Random) -> Iterator[Dialogue]:
@@ -89,5 +101,8 @@ def everyday(count: int, random: Random) -> Iterator[Dialogue]:
                 "A: " + random.choice(_REPLIES[language]),
                 "U: " + random.choice(changes).replace("X", f"{{{new}|{old}}}"),
             )
+            if random.random() < 0.3:
+                aside = random.choice(_ASIDES[language].split("|")).replace("X", random.choice(_subjects(language)))
+                lines = (*lines[:2], f"U: {aside}", *lines[1:])
             messages = [parse(line.replace("THING", thing)) for line in lines]
             yield Dialogue(f"plain{language}", f"everyday{language}{number}", messages)

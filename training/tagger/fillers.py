@@ -34,11 +34,13 @@ def filler(domain: str, slot: str, answer: str | None, by_user: bool, random: Ra
         pools = [("ns", "nr", "nz"), ("n", "a"), ("ns", "nr", "nz", "n", "a", "v")]
         return "".join(random.choice(_words(random.choice(pools))) for _ in range(number(1, 2)))
 
+    def bracketed(text: str) -> str:
+        return pick("({}) ({}) （{}）").format(text)
+
     def name(kind: str) -> str:
-        branch = f"({proper()}{pick('店 店 路店 总店 广场店 地铁站店')})" if kind != "景点" and number(0, 1) else ""
-        return (
-            (pick(_CITIES) if not number(0, 3) else "") + proper() + pick(_ENDINGS[kind]) * (number(0, 7) > 0) + branch
-        )
+        branch = bracketed(proper() + pick("店 店 路店 总店 广场店 地铁站店")) * (kind != "景点" and number(0, 1))
+        ending = pick(_ENDINGS[kind]) if number(0, 4) else proper()
+        return pick(_CITIES) * (not number(0, 3)) + proper() + proper() * (not number(0, 4)) + ending + branch
 
     def amount() -> str:
         low = 10 * number(1, 90)
@@ -48,13 +50,16 @@ def filler(domain: str, slot: str, answer: str | None, by_user: bool, random: Ra
     def address() -> str:
         area = pick(_CITIES) + pick("市 市 市") * number(0, 1) + proper()[:2] + "区" if number(0, 3) else ""
         inside = f"{proper()}{pick('大厦 中心 广场 商城')}{number(1, 9)}{pick('层 楼 号楼')}" if number(0, 1) else ""
-        near = f"({pick('近 靠近')}{proper()})" if not number(0, 4) else ""
-        return f"{area}{proper()}{pick('路 街 大街 东路 胡同 大道')}{number(1, 300)}号{inside}{near}"
+        near = bracketed(pick("近 靠近") + proper()) if not number(0, 4) else ""
+        corner = f"与{proper()}路交叉口{pick('东 西 南 北')}{number(1, 9)}00米" if not number(0, 7) else ""
+        return f"{area}{proper()}{pick('路 街 大街 东路 胡同 大道')}{corner or f'{number(1, 300)}号'}{inside}{near}"
 
     makers = {
         "推荐菜": lambda: (pick(_COOKING) if number(0, 3) else proper()[:2]) + pick(_FOODS),
         "评分": lambda: pick("4 4.5 5 3.5 4.2 4.8 4.6") + "分" + "以上" * (by_user and number(0, 3) > 0),
-        "游玩时间": lambda: pick("1小时 2小时 半天 1-2小时 2小时-3小时 0.5天-1天 3小时").replace("-", pick("- - ~")),
+        "游玩时间": lambda: pick("1小时 2小时 半天 1-2小时 2小时-3小时 0.5天-1天 3小时").replace(
+            "-", random.choice(["-", " - ", "~"])
+        ),
         "酒店设施": lambda: pick(_SERVICES),
         "酒店类型": lambda: pick("经济 舒适 高档 豪华 商务 度假") + "型",
         "电话": lambda: pick(f"0{number(10, 29)}-{number(10**7, 10**8 - 1)} 1{number(3 * 10**9, 9 * 10**9)}"),

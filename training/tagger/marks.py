@@ -67,3 +67,8 @@ def own_dialogues() -> Iterator[Dialogue]:
             messages = [parse(line) for line in lines if line.startswith(("U: ", "A: "))]
             needs = [need.strip() for line in lines if line.startswith("N: ") for need in line[3:].split("|")]
             yield Dialogue(source, name, messages, needs)
+
+
+def alike(one: str, other: str) -> bool:
+    """Two spellings of one value: a label may give only a part of it."""
+    return one == other or (min(len(one), len(other)) > 1 and (one in other or other in one))

@@ -17,27 +17,25 @@ import numpy as np
 import torch
 from everyday import everyday
 from generated import plain
-from marks import Dialogue, own_dialogues
+from marks import Dialogue, Marked, alike, own_dialogues
 from prepare import half, held_out
 from public import sgd
 
 from turnfold import Policy
-from turnfold.memory.talk import corrections, evidence, ranking
-from turnfold.memory.talk.intake import Intake
+from turnfold.memory.talk.choosing import evidence, ranking
 from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.reading import corrections
+from turnfold.memory.talk.reading.intake import Intake
 from turnfold.messages import Message
 from turnfold.recognize import tagger
-from turnfold.recognize.values import normal
+from turnfold.recognize.values import normal, typed
 from turnfold.text.tokens import count_o200k
 
 OUT = Path(__file__).parents[2] / "src/turnfold/data"
-HIDDEN, STEPS, SGD_DIALOGUES, PLAIN_DIALOGUES = 48, 400, 200, 400
+HIDDEN, BATCH, EPOCHS, FEWEST_STEPS = 80, 1024, 20, 900
+SGD_DIALOGUES, PLAIN_DIALOGUES = 250, 600
 Choice = tuple[np.ndarray, np.ndarray]
 """Some candidates' features, and which of them are right. None may be."""
-
-
-def alike(one: str, other: str) -> bool:
-    return one == other or (min(len(one), len(other)) > 1 and (one in other or other in one))
 
 
 def in_a_row(dialogues: list[Dialogue]) -> Iterator[Dialogue]:
@@ -48,6 +46,21 @@ def in_a_row(dialogues: list[Dialogue]) -> Iterator[Dialogue]:
             yield Dialogue(first.source, first.name, first.messages + dialogue.messages, first.needs + dialogue.needs)
         else:
             waiting[half(dialogue)] = dialogue
+
+
+def types_in(messages: list[Marked]) -> set[str]:
+    return {typed(message.text[start:end])[0] for message in messages for start, end in message.values}
+
+
+def interrupted(dialogues: list[Dialogue], random: Random) -> Iterator[Dialogue]:
+    """A message from another conversation replaces nothing here, however much it sounds like a correction."""
+    for dialogue in dialogues:
+        other = random.choice(dialogues)
+        strays = [message for message in other.messages if message.by_user and message.values]
+        is_fit = other is not dialogue and (other.source[:2], half(other)) == (dialogue.source[:2], half(dialogue))
+        # A stray date would be taken, rightly, for a new date.
+        if is_fit and strays and types_in(strays[-1:]) & types_in(dialogue.messages[:2]) <= {"text"}:
+            yield Dialogue(dialogue.source, dialogue.name, [*dialogue.messages[:2], strays[-1]])
 
 
 def replayed(dialogue: Dialogue) -> Ledger:
@@ -74,12 +87,12 @@ def links(dialogue: Dialogue) -> list[Choice]:
             if not (olds := corrections.suspects(ledger, at, said)):
                 continue
             wanted = [normal(old) for value, old in marked.replaces if alike(normal(value), new.span.normal)]
-            right = np.array([any(alike(old.span.normal, name) for name in wanted) for old in olds])
+            right = np.array([any(alike(old.span.normal, name) for name in wanted) for old, _ in olds])
             # A correction that is labelled without its old value says nothing either way.
             if marked.replaces or not any(kind == "fix" for _, _, kind in marked.marks):
                 found.append((corrections.describe_pairs(ledger, new, olds, said), right))
             if right.any():
-                corrections.replace(ledger, olds[int(right.argmax())], at)
+                corrections.replace(ledger, olds[int(right.argmax())].value, at)
 
     with mock.patch.object(corrections, "link", link):
         replayed(dialogue)
@@ -114,13 +127,18 @@ def chances(net: torch.nn.Module, features: torch.Tensor, group: torch.Tensor) -
 
 
 def fit(some: list[Choice]) -> torch.nn.Sequential:
-    features, right, group = stacked(some)
-    first, last = torch.nn.Linear(features.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)
-    net = torch.nn.Sequential(first, torch.nn.ReLU(), torch.nn.Dropout(0.2), last)
-    optimiser = torch.optim.AdamW(net.parameters(), 0.02, weight_decay=0.1)
-    for _ in range(STEPS):
-        each, none = chances(net, features, group)
-        hit = torch.zeros_like(none).index_add(0, group, each * right)
+    features, right, group = stacked(Random(0).sample(some, len(some)))
+    starts = torch.searchsorted(group, torch.arange(len(some) + 1))
+    hidden, last = torch.nn.Linear(features.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)
+    net = torch.nn.Sequential(hidden, torch.nn.ReLU(), torch.nn.Dropout(0.15), last)
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.03)
+    steps = max(EPOCHS * len(some) // BATCH, FEWEST_STEPS)
+    for step in range(steps):
+        first = int(torch.randint(len(some) - BATCH, ()))
+        rows = slice(starts[first], starts[first + BATCH])
+        each, none = chances(net, features[rows], group[rows] - first)
+        hit = torch.zeros_like(none).index_add(0, group[rows] - first, each * right[rows])
+        optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / steps)
         optimiser.zero_grad()
         (-torch.where(hit > 0, hit, none).log().mean()).backward()
         optimiser.step()
@@ -149,9 +167,9 @@ def main(data: Path, work: Path) -> None:
     own = list(own_dialogues())
     public = list(sgd(data))
     Random(0).shuffle(public)
-    dialogues = [*own, *islice(in_a_row(public), SGD_DIALOGUES)]
+    dialogues = [*own, *islice(in_a_row(list(in_a_row(public))), SGD_DIALOGUES)]
     made_up = [*plain(own, PLAIN_DIALOGUES, Random(1)), *everyday(PLAIN_DIALOGUES // 2, Random(1))]
-    learn("linker", links, dialogues + made_up, work)
+    learn("linker", links, [*dialogues, *made_up, *interrupted(own + made_up, Random(2))], work)
     learn("ranker", needs, dialogues, work)
 
 

@@ -21,6 +21,7 @@ class TalkWords:
     negating_prefixes: tuple[str, ...]
     links: str
     """They tell what the value after them is for."""
+    before_dates: str
     joiners: str
     """They stand between the members of a list."""
     ordinals: tuple[str, ...]
@@ -41,6 +42,13 @@ class TalkWords:
     statement: str
     """Its group is the word that something is said of."""
     promise: str
+    pending: str
+    """Like a promise, it shows that a thing has not happened."""
+    either: str
+    turning: str
+    """The user goes back on something that they said."""
+    lifting: str
+    """A limit is taken away."""
     failure: str
     copula: str
     owners: str

@@ -1,5 +1,6 @@
 """The log: messages in order, numbered by turn, and grouped into the steps that a cut may not split."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from turnfold.formats.base import Format
@@ -30,7 +31,14 @@ class Log:
         self._wire = wire
         self.messages: list[Message] = []
         self.steps: list[Step] = []
+        self.requests: list[int] = []
+        """The steps in which a user said something."""
         self.tokens = 0
+
+    def latest_requests(self, end: int, most: int) -> list[int]:
+        """Among the first `end` steps, newest first."""
+        stop = bisect_left(self.requests, end)
+        return self.requests[max(stop - most, 0) : stop][::-1]
 
     def of(self, step: Step) -> list[Message]:
         return self.messages[step.start : step.end]
@@ -39,6 +47,7 @@ class Log:
         message.index = len(self.messages)
         message.turn = self.messages[-1].turn if self.messages else 0
         if not self._continues_step(message):
+            self.requests += [len(self.steps)] if _asks(message) else []
             self.steps.append(self._step_from(message))
         step = self.steps[-1]
         if message.role == "user" or (message.calls and not step.used_tools) or not message.turn:
@@ -63,6 +72,7 @@ class Log:
             split = self.messages[step.start : length]
             del self.messages[step.start :]
             self.tokens -= step.tokens
+        del self.requests[bisect_left(self.requests, len(self.steps)) :]
         for message in split:
             self.append(message)
 
@@ -89,3 +99,9 @@ def _take(waiting: list[Call], call_id: str) -> Call | None:
         if call.id == call_id:
             return waiting.pop(at)
     return None
+
+
+def _asks(message: Message) -> bool:
+    """A view that is fed back in may hold a user message that is nothing but turnfold's own block."""
+    content = message.raw.get("content")
+    return message.role == "user" and bool(message.text or not content or not isinstance(content, str))

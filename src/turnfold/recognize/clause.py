@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+import numpy as np
+
 from turnfold.recognize import lexicon
-from turnfold.recognize.tagger import ATTRIBUTE, MORE_VALUE, VALUE, Kind
+from turnfold.recognize.tagger import ATTRIBUTE, MORE_VALUE, SLOT_SIZE, VALUE, Kind
 from turnfold.recognize.words import Word, describe
 
 BRACKETS = {"(": ")", "（": "）", "《": "》"}
+CERTAIN = 255
+"""A word's chances are kept as one byte each."""
 _ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
 
 
@@ -24,19 +28,27 @@ class Span:
     type: str
     unit: str
     attribute: str
-    vectors: tuple[int, ...]
     sure: float
+    corrects: float
+    """The chance that it takes an earlier value's place."""
+    slot: bytes
+    """The tagger's vector for what it is a value of."""
 
 
 @dataclass(slots=True)
 class Clause:
     words: tuple[str, ...]
     roles: bytes
-    kind: Kind
-    matters: float
+    opens: bytes
+    closes: bytes
+    """For each word, the chance that a note would open, or close, with it."""
+    needs: bytes
+    """For each word, the chance that it will still be needed at the end."""
     spans: list[Span]
     stop: str
     """The punctuation after it."""
+    kind: Kind = "fact"
+    matters: float = 0.0
     kind_chance: float = 1.0
     needed: float = 0.0
     """The chance that it will still be needed at the end."""
@@ -47,7 +59,6 @@ class Clause:
     terms: frozenset[str] = frozenset()
     """What it is about, apart from its values."""
     value_terms: frozenset[str] = frozenset()
-    vectors: tuple[int, ...] = ()
     sentence: str = ""
     """The whole sentence around a user's clause."""
     follows: bool = False
@@ -58,20 +69,38 @@ class Clause:
         return "".join(self.words).strip()
 
     @property
+    def keys(self) -> list[str]:
+        return [word.strip().lower() for word in self.words]
+
+    @property
+    def all_terms(self) -> frozenset[str]:
+        return self.terms | self.value_terms
+
+    @property
     def is_qualified(self) -> bool:
         """A negation, limit or condition stands outside its values."""
-        outside = (word for word, role in zip(self.words, self.roles, strict=True) if role < VALUE)
-        return any(lexicon.qualifies(word.strip().lower()) for word in outside)
+        keys = self.keys
+        places = zip(self.roles, keys, ["", *keys], strict=False)
+        return any(role < VALUE and lexicon.qualifies(key, before) for role, key, before in places)
 
     @property
     def attributes(self) -> list[str]:
         return ["".join(self.words[run.start() : run.end()]).strip() for run in _ATTRIBUTE_RUN.finditer(self.roles)]
 
+    def before(self, span: Span) -> str:
+        return "".join(self.words[: span.start])
+
+    def states(self, span: Span) -> bool:
+        """It says that something is this value."""
+        return not lexicon.COPULAS.isdisjoint(self.keys[max(span.start - 2, 1) : span.start])
+
     def sort_terms(self, words: Iterable[Word]) -> None:
-        content = [(word, role) for word, role in zip(words, self.roles, strict=True) if word.term]
-        about = [word for word, role in content if role < VALUE]
-        self.terms, self.vectors = frozenset([word.term for word in about]), vectors_of(about)
-        self.value_terms = frozenset([word.term for word, role in content if role >= VALUE])
+        about: list[str] = []
+        of_values: list[str] = []
+        for word, role in zip(words, self.roles, strict=True):
+            if word.term:
+                (about if role < VALUE else of_values).append(word.term)
+        self.terms, self.value_terms = frozenset(about), frozenset(of_values)
 
     def find_again(self, known: Iterable[Span]) -> None:
         """A value that was just named is a value here too, even if the tagger passed over it or over a part of it."""
@@ -87,11 +116,21 @@ class Clause:
             touched = [own for own in self.spans if own.start < end and start < own.end]
             if any(own.start < start or own.end > end or own.text == span.text for own in touched):
                 continue
-            found = replace(span, start=start, end=end, attribute=touched[0].attribute if touched else "")
+            attribute, corrects = (touched[0].attribute, touched[0].corrects) if touched else ("", self.fixes / 2)
+            found = replace(span, start=start, end=end, attribute=attribute, corrects=corrects)
             self.spans = sorted([found, *(own for own in self.spans if own not in touched)], key=lambda own: own.start)
-            self.roles = self.roles[:start] + bytes([VALUE, *[MORE_VALUE] * (end - start - 1)]) + self.roles[end:]
+            self.roles = self.roles[:start] + value_roles(end - start) + self.roles[end:]
             self.sort_terms(map(describe, self.words))
 
 
-def vectors_of(words: Sequence[Word]) -> tuple[int, ...]:
-    return tuple([word.vector for word in words if word.vector])
+def closeness(span: Span, others: Sequence[Span]) -> list[float]:
+    """The cosine between one value's slot and each of the others'."""
+    whole = np.frombuffer(b"".join([span.slot, *[other.slot for other in others]]), np.int32)
+    slots = whole.reshape(-1, SLOT_SIZE).astype(np.float64)
+    squares = np.einsum("ij,ij->i", slots, slots)
+    cosines: list[float] = (slots[1:] @ slots[0] / np.sqrt(squares[0] * squares[1:] + 1)).tolist()
+    return cosines
+
+
+def value_roles(length: int) -> bytes:
+    return bytes([VALUE]) + bytes([MORE_VALUE]) * (length - 1)

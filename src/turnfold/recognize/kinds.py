@@ -10,13 +10,18 @@ from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, Kind
 MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
 )
-_SURE_RULE = 0.6
-_CERTAIN = 0.92
-_GOES_ON = 0.3
+_SURE_RULE, _ENOUGH_WITH_A_CUE, _ENOUGH_IF_PLAIN = 0.7, 0.55, 0.25
+_DOUBTFUL = 0.2
+_CONCEIVABLE = 0.003
 
 
-def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, *, after_rule: bool) -> float:
-    """The chance that a user's clause is a standing rule."""
+def might_bind(chances: Sequence[float], policy: Policy) -> bool:
+    """A quick look that spares most clauses the patterns."""
+    return chances[_RULE] > _CONCEIVABLE or bool(policy.rule_patterns)
+
+
+def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, begun: float) -> float:
+    """The chance that a user's clause is a standing rule. `begun` is that chance for the clause before it."""
     if not policy.uses("standing_rules"):
         return 0.0
     if any(re.search(pattern, sentence) for pattern in policy.rule_patterns):
@@ -26,21 +31,19 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, *,
     chance = chances[_RULE]
     if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
         return chance * chance
-    if lexicon.PLAIN_RULE.search(text):
-        return max(chance, 0.7)
-    has_cue = bool(lexicon.RULE_CUE.search(text))
-    if after_rule and (has_cue or chance > _GOES_ON):
-        return max(chance, 0.7)
-    # Remarks and opinions can look like rules to the tagger, so without any marker it has to be all but certain.
-    return chance if has_cue or chance > _CERTAIN else min(chance, _SURE_RULE)
+    # "Don't tempt me" is worded like a rule, so a marker only lowers the bar.
+    if begun >= _SURE_RULE or lexicon.PLAIN_RULE.search(text):
+        return max(chance, _SURE_RULE if chance > _ENOUGH_IF_PLAIN else _DOUBTFUL)
+    is_sure = chance > _ENOUGH_WITH_A_CUE and lexicon.RULE_CUE.search(text)
+    return max(chance, _SURE_RULE if is_sure else min(begun, _DOUBTFUL))
 
 
 def kind_of(text: str, chances: Sequence[float], rule_chance: float) -> Kind:
-    if rule_chance > _SURE_RULE:
+    if rule_chance >= _SURE_RULE:
         return "rule"
     scores = chances[: len(KINDS)]
     kind = KINDS[scores.index(max(scores))]
-    if kind not in ("fix", "ask") and lexicon.WITHDRAWAL.search(text):
+    if kind not in ("fix", "ask") and chances[_DROP] > _CONCEIVABLE and lexicon.WITHDRAWAL.search(text):
         return "drop"
     if kind == "want" or (kind in ("fact", "ask", "yes", "no") and chances[_WANT] > 0.5):
         return "fact" if lexicon.ABOUT_SELF.match(text.strip()) and lexicon.STATEMENT.search(text) else "want"

@@ -8,6 +8,7 @@ FUNCTION_WORDS = words_of(EN.function_words, ZH.function_words)
 DISPOSABLE = words_of(EN.disposable, ZH.disposable)
 QUALIFIERS = words_of(EN.qualifiers, ZH.qualifiers)
 LINKS = words_of(EN.links, ZH.links)
+BEFORE_DATES = words_of(EN.before_dates, ZH.before_dates)
 COPULAS = words_of(EN.copula, ZH.copula)
 OWNERS = words_of(EN.owners, ZH.owners)
 OPENERS = DISPOSABLE | words_of(EN.openers, ZH.openers)
@@ -24,9 +25,14 @@ PLAIN_RULE = pattern_of(EN.plain_rule, ZH.plain_rule)
 WITHDRAWAL = pattern_of(EN.withdrawal, ZH.withdrawal)
 OUTGOING = pattern_of(EN.outgoing, ZH.outgoing)
 INCOMING = pattern_of(EN.incoming, ZH.incoming)
+INCOMING_ANYWHERE = pattern_of(INCOMING.pattern.replace("$", ""))
 PLAIN_CHANGE = pattern_of(EN.plain_change, ZH.plain_change)
 STATEMENT = pattern_of(EN.statement, ZH.statement)
 PROMISE = pattern_of(EN.promise, ZH.promise)
+NOT_YET = pattern_of(EN.promise, ZH.promise, EN.pending, ZH.pending)
+EITHER = pattern_of(EN.either, ZH.either)
+TURNING = pattern_of(EN.turning, ZH.turning, WITHDRAWAL.pattern)
+LIFTING = pattern_of(EN.lifting, ZH.lifting)
 FAILURE = pattern_of(EN.failure, ZH.failure)
 CHANGE_CUE = pattern_of(EN.change_cue, ZH.change_cue)
 ADDITION_CUE = pattern_of(EN.addition_cue, ZH.addition_cue)
@@ -37,5 +43,8 @@ TYPE_NOUNS = {noun: kind for words in (EN, ZH) for kind, nouns in words.type_nou
 NEGATING_PREFIXES = EN.negating_prefixes + ZH.negating_prefixes
 
 
-def qualifies(key: str) -> bool:
-    return key in QUALIFIERS or key.startswith(NEGATING_PREFIXES)
+def qualifies(key: str, before: str = "") -> bool:
+    """`before` is the word before it: 能不能 asks, and denies nothing."""
+    if key.startswith(NEGATING_PREFIXES):
+        return len(key) < 2 or not before.endswith(key[1])
+    return key in QUALIFIERS

@@ -1,15 +1,17 @@
-"""A small convolutional network over words and clauses. training/tagger has its twin and its data.
+"""A small convolutional network over words, clauses and messages. training/tagger has its twin and its data.
 
 Every weight and activation is a small whole number, so float32 sums are exact: a message gets the same tags on any
 machine and in any batch, which is what lets a cold start give the same bytes as a warm one.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from turnfold.recognize.words import Batch
 from turnfold.text.arrays import Floats, product
@@ -18,22 +20,35 @@ Kind = Literal["want", "fact", "rule", "fix", "drop", "ask", "offer", "yes", "no
 KINDS: tuple[Kind, ...] = get_args(Kind)
 CLAUSE_COLUMNS = (*KINDS, "matters", "needed")
 """That a clause holds each kind; that it matters; that it is still needed at the end."""
-SKIP, KEEP, ATTRIBUTE, VALUE, MORE_VALUE = range(5)
+SKIP, KEEP, ATTRIBUTE, VALUE, MORE_VALUE = ROLES = range(5)
 """What a word is within its clause. MORE_VALUE continues the value before it."""
+WORD_COLUMNS = ("opens", "closes", "needed", "replaces")
+"""That a word is the first, or the last, worth noting; that it is needed at the end; that it corrects a value."""
 
-DILATIONS = (1, 2, 4)
+DILATIONS = (1, 2)
+CLAUSE_LAYERS = 2
+SLOT_SIZE = 24
+MESSAGES_SEEN = 2
+"""How many messages before its own a clause is read against."""
 WEIGHT_UNIT = 64
 ACTIVATION_UNIT = 16
 ACTIVATION_LIMIT = 255
-_LOGIT_UNIT = 1.7 * ACTIVATION_UNIT
+_LOGIT_UNIT = 1.3 * ACTIVATION_UNIT
 """On held-out domains the network is too sure of itself, by about this factor."""
+_STORED_AS_IS = ("rows", "vectors")
 
 
 class Tags(NamedTuple):
     roles: Floats
-    """For each place, the chance of each role, given that its clause matters."""
+    """A line for each role: its chance at each place, given that the clause matters."""
+    words: Floats
+    """A line for each of WORD_COLUMNS."""
+    slots: NDArray[np.int16]
+    """For each place, a vector. Summed over a value, it is close to that of a value which it could replace."""
     clauses: Floats
     """For each clause, the chances in CLAUSE_COLUMNS."""
+    gists: NDArray[np.uint8]
+    """For each message, what the network passes on to the next ones."""
 
 
 @cache
@@ -43,55 +58,77 @@ def weights() -> dict[str, Floats]:
 
 def load_weights(path: Traversable) -> dict[str, Floats]:
     with path.open("rb") as file:
-        loaded = {name: array.astype(np.float32) for name, array in np.load(file).items()}
-    projected = np.rint(product(loaded["vectors"], loaded.pop("projection")) / WEIGHT_UNIT)
-    loaded["rows"] = np.concatenate([loaded["rows"], projected])
-    return loaded
+        net = {name: array.astype(np.float32) for name, array in np.load(file).items()}
+    for name, array in net.items():
+        # Dividing by a power of two keeps the sums exact.
+        array /= 1 if name in _STORED_AS_IS or array.ndim == 1 else WEIGHT_UNIT
+    projected = np.rint(product(net.pop("vectors"), net.pop("projection")))
+    net["rows"] = np.concatenate([net["rows"], projected]).astype(np.int16)
+    return net
 
 
-def tag(batch: Batch) -> Tags:
-    net = weights()
-    is_word = (batch.rows[:, :1] > 0).astype(np.float32)
-    starts = batch.clause_starts
-    words = _settled(net["rows"].take(batch.rows.T, axis=0).sum(axis=0) / (WEIGHT_UNIT / ACTIVATION_UNIT), is_word)
+def tag(batch: Batch, gists_before: Sequence[bytes] = ()) -> Tags:
+    """`gists_before` are those of the messages that came before the batch."""
+    net, starts = weights(), batch.clause_starts
+    gaps = np.flatnonzero(batch.rows[:, 0] == 0)
+    summed = net["rows"].take(batch.rows.T, axis=0).sum(axis=0, dtype=np.int16)
+    words = _settled(summed * np.float32(ACTIVATION_UNIT / WEIGHT_UNIT), gaps)
     for layer, dilation in enumerate(DILATIONS):
-        words = _block(words, f"word{layer}", dilation, is_word)
-    is_clause = is_word[starts]
+        words = _block(words, f"word{layer}", dilation, gaps)
+
     clauses = np.maximum.reduceat(words, starts)
-    for layer in range(2):
-        clauses = _block(clauses, f"clause{layer}", 1, is_clause)
-    lengths = np.diff(starts, append=len(words))
-    words = _settled(words + np.repeat(_linear(clauses, "down"), lengths, axis=0), is_word)
-    words = _block(words, "last", 1, is_word)
-    roles = np.exp(np.clip(_linear(words, "roles") / _LOGIT_UNIT, -30, 30))
-    chances = 1 / (1 + np.exp(np.clip(_linear(clauses, "clauses") / -_LOGIT_UNIT, -30, 30)))
-    return Tags(roles / roles.sum(axis=1, keepdims=True), chances)
+    clause_gaps = np.flatnonzero(batch.rows[starts, 0] == 0)
+    gists = np.maximum.reduceat(clauses, clause_gaps[:-1])
+    before = b"".join(gists_before[-MESSAGES_SEEN:]).rjust(MESSAGES_SEEN * gists.shape[1], b"\0")
+    run = np.concatenate([np.frombuffer(before, np.uint8).reshape(MESSAGES_SEEN, -1), gists])
+    context = _linear(np.hstack([run[at : at + len(gists)] for at in range(MESSAGES_SEEN + 1)]), "context")
+    clauses[:-1] += context.repeat(clause_gaps[1:] - clause_gaps[:-1], axis=0)
+    clauses = _settled(clauses, clause_gaps)
+    for layer in range(CLAUSE_LAYERS):
+        clauses = _block(clauses, f"clause{layer}", 1, clause_gaps)
+
+    words += _linear(clauses, "down").repeat(np.diff(starts, append=len(words)), axis=0)
+    scores = _linear(_block(_settled(words, gaps), "last", 1, gaps), "words")
+    logits = np.ascontiguousarray(scores[:, :-SLOT_SIZE].T)
+    odds = _odds(logits)
+    roles, others = odds[: len(ROLES)], odds[len(ROLES) :]
+    of_clauses = _odds(_linear(clauses, "clauses"))
+    slots = scores[:, -SLOT_SIZE:].astype(np.int16)
+    return Tags(
+        roles / roles.sum(axis=0), others / (1 + others), slots, of_clauses / (1 + of_clauses), gists.astype(np.uint8)
+    )
+
+
+def _odds(logits: Floats) -> Floats:
+    odds: Floats = np.exp((logits / _LOGIT_UNIT).clip(-30, 30))
+    return odds
 
 
 def _linear(inputs: Floats, name: str) -> Floats:
     net = weights()
     outputs = product(inputs, net[name])
-    outputs *= 1 / WEIGHT_UNIT
     outputs += net[f"{name}_bias"]
     return outputs
 
 
-def _block(inputs: Floats, name: str, dilation: int, mask: Floats) -> Floats:
-    """A residual convolution over each place and its two neighbours at `dilation`."""
-    width = inputs.shape[1]
-    around = np.zeros((len(inputs), 3 * width), np.float32)
-    around[dilation:, :width] = inputs[:-dilation]
-    around[:, width:-width] = inputs
-    around[:-dilation, -width:] = inputs[dilation:]
+def _block(inputs: Floats, name: str, dilation: int, gaps: NDArray[np.intp]) -> Floats:
+    """A residual convolution. Of each neighbour at `dilation` it may see only a part, which is cheaper and as good."""
+    width, seen = inputs.shape[1], len(weights()[name])
+    side = (seen - width) // 2
+    around = np.empty((len(inputs), seen), np.float32)
+    around[:dilation] = around[-dilation:] = 0
+    around[dilation:, :side] = inputs[:-dilation, :side]
+    around[:, side:-side] = inputs
+    around[:-dilation, -side:] = inputs[dilation:, -side:]
     outputs = _linear(around, name)
     np.maximum(outputs, 0, out=outputs)
     outputs += inputs
-    return _settled(outputs, mask)
+    return _settled(outputs, gaps)
 
 
-def _settled(values: Floats, mask: Floats) -> Floats:
+def _settled(values: Floats, gaps: NDArray[np.intp]) -> Floats:
     np.rint(values, out=values)
     np.minimum(values, ACTIVATION_LIMIT, out=values)
     np.maximum(values, -ACTIVATION_LIMIT, out=values)
-    values *= mask
+    values[gaps] = 0
     return values

@@ -3,25 +3,26 @@
 import re
 from array import array
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-import rjieba
 from numpy.typing import NDArray
 
 from turnfold.languages import HAN
 from turnfold.recognize.lexicon import FUNCTION_WORDS
 from turnfold.recognize.values import strict_type
-from turnfold.text.terms import terms_of
+from turnfold.text.terms import segmenter, terms_of
 
 HASHED_ROWS = 1 << 15
 CONTEXT_ROWS = 24
 SLOTS = 8
 """A word is the sum of this many rows: its context, five hashed features, and two pretrained vectors."""
-GAP = 4
+GAP = 2
 """Blank places between the messages of a batch: as far as one layer can see."""
 FIRST_PRETRAINED = 1 + CONTEXT_ROWS + HASHED_ROWS
 
@@ -35,11 +36,14 @@ _WORD = re.compile(
 _HAS_HAN = re.compile(f"[{HAN}]")
 _CLAUSE_ENDS = frozenset("，,；;—…")
 SENTENCE_ENDS = frozenset("。.！!？?\n")
+_AS_NINES = str.maketrans("012345678", "9" * 9)
+_ASCII_SHAPES = str.maketrans(digits + ascii_uppercase + ascii_lowercase, "9" * 10 + "X" * 26 + "x" * 26)
 _MASKED = re.compile(r"\*{3}[^#]{1,260}#")
 _LONG_RUN = re.compile(r"([xXH])\1{3,}|(9)\2{6,}")
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     text: str
     """With its leading spaces."""
     key: str
@@ -49,8 +53,6 @@ class Word(NamedTuple):
     ends_clause: bool
     strict: bool
     """It is a value by its spelling alone."""
-    vector: int
-    """Its row among the pretrained vectors; 0 when it has none."""
 
 
 class Utterance(NamedTuple):
@@ -84,7 +86,7 @@ def split(text: str) -> list[Word]:
             words.append(describe(piece))
             continue
         run = piece.lstrip()
-        cut = rjieba.cut(run)
+        cut = segmenter().cut(run)
         if space := piece[: -len(run)]:
             # Between Chinese words, a space is what hurried typists use for a comma.
             if words and _HAS_HAN.match(words[-1].key):
@@ -100,12 +102,16 @@ def describe(text: str) -> Word:
     bare = text.strip() or text[-1]
     key = bare.lower().replace("’", "'")
     chinese = bool(_HAS_HAN.match(key))
-    part_of_speech = rjieba.tag(key, False)[-1][1] if chinese else ""
+    part_of_speech = segmenter().tag(key, False)[-1][1] if chinese else ""
     # The tagger knows values, not masks, and a handle is random.
-    looks = bare.rpartition("#")[0].replace("*", "x" if "@" in bare else "9") if _MASKED.search(bare) else bare
+    looks = (
+        bare.rpartition("#")[0].replace("*", "x" if "@" in bare else "9")
+        if "#" in bare and _MASKED.search(bare)
+        else bare
+    )
     first, last = _pretrained(key, chinese)
     edge = 1 if chinese else 3
-    plain = re.sub(r"\d", "9", looks.lower().replace("’", "'")) if len(key) > 1 else key
+    plain = looks.lower().replace("’", "'").translate(_AS_NINES) if len(key) > 1 else key
     known = vocabulary().get(key, 0)
     features = (
         f"w{plain}",
@@ -114,13 +120,11 @@ def describe(text: str) -> Word:
         f"f{_shape(looks)}{text[0] == ' '}",
         f"t{part_of_speech}{bool(known) if chinese else known.bit_length()}",
     )
-    hashed = (1 + CONTEXT_ROWS + crc32(feature.encode()) % HASHED_ROWS for feature in features)
+    hashed = [1 + CONTEXT_ROWS + crc32(feature.encode()) % HASHED_ROWS for feature in features]
     rows = array("i", (0, *hashed, FIRST_PRETRAINED + first, FIRST_PRETRAINED + last))
     ends_clause = key in _CLAUSE_ENDS or key in SENTENCE_ENDS or key.isspace()
     terms = terms_of([key.removesuffix("'s")]) if key[0].isalnum() and key not in FUNCTION_WORDS else []
-    return Word(
-        text, key, terms[0] if terms else "", rows.tobytes(), ends_clause, bool(strict_type(bare)), known or last
-    )
+    return Word(text, key, terms[0] if terms else "", rows.tobytes(), ends_clause, bool(strict_type(bare)))
 
 
 def batch(utterances: Sequence[Utterance]) -> Batch:
@@ -161,8 +165,7 @@ def _pretrained(key: str, chinese: bool) -> tuple[int, int]:
 
 
 def _shape(word: str) -> str:
-    marks = (
-        "9" if c.isdigit() else "X" if c.isupper() else "x" if c.islower() else "H" if c.isalpha() else c
-        for c in word[:24]
-    )
-    return _LONG_RUN.sub(lambda run: run[0][: 3 if run[1] else 7], "".join(marks))[:12]
+    marks = word[:24].translate(_ASCII_SHAPES)
+    if not marks.isascii():
+        marks = "".join(["X" if c.isupper() else "x" if c.islower() else "H" if c.isalpha() else c for c in marks])
+    return _LONG_RUN.sub(lambda run: run[0][: 3 if run[1] else 7], marks)[:12]

@@ -12,10 +12,10 @@ def _any_label(*keys: str) -> str:
     return "|".join(spellings).replace(re.escape("{turn}"), r"\d+")
 
 
-_OPENING = rf"({_any_label('memory')})|{_any_label('aside')}"
+_OPENING = rf"({_any_label('memory', 'standing')})|{_any_label('aside')}"
 _BLOCK = re.compile(rf"(?:(?:{_OPENING})\n(.*?)\n(?:{_any_label('end')})|{_any_label('omitted')})\s*", re.S)
 _IMITATION = re.compile(
-    rf"{_any_label('memory', 'aside', 'end')}|\[\s?(?:{_any_label(*_HEADINGS)})\s?\]|[【】]", re.IGNORECASE
+    rf"{_any_label('memory', 'standing', 'aside', 'end')}|\[\s?(?:{_any_label(*_HEADINGS)})\s?\]|[【】]", re.IGNORECASE
 )
 _HANDLE = re.compile(r"\*[\w@.-]{0,80}#([a-z0-9]{8})")
 _DISARM = str.maketrans("[]【】", "()〔〕")
@@ -41,7 +41,7 @@ def audit_line(key: str, text: str, language: Language, *origin: str) -> str:
 
 def memory_block(body: str, turn: int, language: Language) -> str:
     labels = LABELS[language]
-    return f"{labels['memory'].format(turn=turn)}\n{body}\n{labels['end']}"
+    return f"{labels['memory' if turn else 'standing'].format(turn=turn)}\n{body}\n{labels['end']}"
 
 
 def aside_block(body: str, language: Language) -> str:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import Stemmer
 
@@ -27,6 +28,14 @@ _MOST_PARTS = 6
 _FOREIGN_STEM = 6
 
 
+@cache
+def segmenter() -> Any:
+    """It loads its dictionary on import, which other languages than Chinese need not wait for."""
+    import rjieba
+
+    return rjieba
+
+
 def terms(text: str) -> list[str]:
     """The text's terms in order, with repeats and without stop words."""
     return terms_of(words(text))
@@ -41,10 +50,8 @@ def words(text: str) -> list[str]:
         if word:
             found.append(word)
         elif han:
-            import rjieba  # It loads its dictionary at once, which other languages need not wait for.
-
             # Guessing at unknown words would cut one name differently in two sentences.
-            found += rjieba.cut_for_search(han, False)
+            found += segmenter().cut_for_search(han, False)
         else:
             found += [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
     return found

@@ -1,13 +1,11 @@
 """The planner: extends a window with new steps, or folds, sharing the room among memory, recall and the tail."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from turnfold.languages import language_of
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
 from turnfold.memory.talk import may_have_notes
-from turnfold.messages import Message
 from turnfold.recall import Findings
 from turnfold.text.blocks import aside_block, memory_block
 from turnfold.view.compose import cost, lines, remembered, standing, summary_in
@@ -153,7 +151,7 @@ class Planner:
             # Steps that cannot be parted have to share the room.
             *steps, newest = (present(step, shares.largest_step // len(kept), after_fold=True) for step in kept)
         earlier = sum(steps, Shown())
-        request = next((at for at in range(self.end - 1, -1, -1) if _asks(log.messages[log.steps[at].start])), start)
+        request = next(iter(log.latest_requests(self.end, 1)), start)
         if request < start:
             free = shares.room - earlier.tokens - newest.tokens
             held = self.presenter.held(log.steps[request], min(shares.request, free))
@@ -231,14 +229,7 @@ class Planner:
 
     def _focus(self, upto: int) -> Focus:
         messages, codec = self.log.messages, self.presenter.codec
-        newest_first = (messages[at] for at in range(self.length - 1, -1, -1))
-        requests = list(islice((message for message in newest_first if _asks(message)), _LANGUAGE_SAMPLE))
+        requests = [messages[self.log.steps[at].start] for at in self.log.latest_requests(self.end, _LANGUAGE_SAMPLE)]
         language = codec.policy.language or language_of(message.text for message in requests)
         request = requests[0] if requests else None
         return Focus(upto, messages[upto : self.length], language, codec.count, codec.policy, request)
-
-
-def _asks(message: Message) -> bool:
-    """A view that is fed back in may hold a user message that is nothing but turnfold's own block."""
-    content = message.raw.get("content")
-    return message.role == "user" and bool(message.text or not content or not isinstance(content, str))

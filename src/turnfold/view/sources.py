@@ -1,10 +1,15 @@
 """Memory and the index, brought to any length of the log on demand."""
 
+from contextlib import nullcontext
+
+from turnfold.collector import collector_paused
 from turnfold.memory.log import Log
 from turnfold.memory.talk import Talk
 from turnfold.memory.work import Work
 from turnfold.policy import Policy
 from turnfold.recall import Recall
+
+_BULK = 500
 
 
 class Sources:
@@ -52,5 +57,6 @@ class Sources:
 
     def _catch_up(self, at: int) -> None:
         if self._read[at] < self.length:
-            self._all[at].extend(self._log.messages[self._read[at] : self.length])
+            with collector_paused() if self.length - self._read[at] > _BULK else nullcontext():
+                self._all[at].extend(self._log.messages[self._read[at] : self.length])
             self._read[at] = self.length

@@ -2,6 +2,7 @@
 
 LABELS = {
     "memory": "[Notes to turn {turn}, user → assistant; later wins]",
+    "standing": "[Notes; later wins]",
     "aside": "[From earlier messages]",
     "end": "[End of notes]",
     "omitted": "[Earlier messages omitted]",

@@ -19,13 +19,15 @@ WORDS = TalkWords(
         they them their do does did have has had will would can could shall should may might must just really very also
         too please thanks thank there here what when where which who how why about if then than some any all one ok okay
         yes yeah no not don't oh well sure like want need get got make let let's actually instead now sorry wait change
-        changed update updated switch go up out into help look looking find
+        changed update updated switch go up out into help look looking find new back
     """,
     disposable="""
         a an the is am are be been has have had i i'm i'd i've it it's that that's there please just really very also
         some me you your you're would like want need can could which and so well
     """,
-    openers="to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but",
+    openers="""
+        do to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but
+    """,
     around_values="good nice located called named will be find",
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
@@ -34,6 +36,7 @@ WORDS = TalkWords(
     """,
     negating_prefixes=(),
     links="from to in at on for by with per",
+    before_dates="the this next last",
     joiners=", and or /",
     ordinals=(r"\b(?:first|former|1st)\b", r"\b(?:second|2nd)\b", r"\b(?:third|3rd)\b", r"\b(?:last|latter)\b"),
     date=(
@@ -67,6 +70,17 @@ WORDS = TalkWords(
     ),
     statement=r"\b(?:my|our|the) (?:\w+ )?(\w{3,30}) (?:is|are|should be)\b|\bi (?:now )?(live|work|prefer)\b",
     promise=r"\b(?:will|shall|going to|about to)\b|'ll\b",
+    pending=r"\b(?:needs?|must|due|still|should|can|could|would|recommend|suggest)\b",
+    either=r"\b(?:or|either|alternatively)\b",
+    turning=(
+        r"\b(?:no longer|any ?more|after all|turns? out|changed my mind|used to|quit|stopped|started|gave up|given up"
+        r"|passed away|died|broke up|divorced|sold|left|moved|retired|graduated|switched"
+        r"|go(?:ing)? back to|from now on)\b"
+        r"|\b(?:fine|ok|okay|allowed|welcome|can|may|free to)\b[^.!?]{0,40}\b(?:now|again)\b|\bfeel free\b"
+        r"|\bgo ahead and\b|\bcan (?:now )?(?:spend|afford)\b"
+        r"|\b(?:drop|lift|remove|cancel|ignore|forget|scrap|no)\b[^.!?]{0,30}\b(?:limit|rule|restriction|cap|ban)s?\b"
+    ),
+    lifting=r"\bno (?:\w+ )?(?:limit|cap|restriction)\b",
     failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",
     owners="my our your his her their",
@@ -77,7 +91,8 @@ WORDS = TalkWords(
     addition_cue=r"\b(?:also|too|another|as well|add|plus|other|second|extra|both)\b",
     about_self=(
         r"\bmy (?!order|ticket|booking|reservation|case|refund|package|parcel|code|password|request)\w|\bcall me\b"
-        r"|\bi(?:'m| am)(?! (?:\w+ing|not sure|interested|ready|done|here|sorry|good|fine)\b)"
+        r"|\bi(?:'m| am)(?! (?:(?!train|study|learn|liv|work|expect|mov)\w+ing"
+        r"|not sure|interested|ready|done|here|sorry|good|fine)\b)"
         r"|\bi(?:'ve| have)? (?:live|work|prefer|love|like|hate|speak|study|own|use|drive|moved"
         r"|was born|usually|have a)\b"
     ),

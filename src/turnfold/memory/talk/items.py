@@ -7,6 +7,7 @@ from turnfold.messages import Message
 from turnfold.recognize import lexicon
 from turnfold.recognize.clause import Clause, Span
 from turnfold.recognize.tagger import Kind
+from turnfold.recognize.values import MEASURES
 
 _HEARTBEAT_REPEATS = 4
 _DETAILS = ("order", "id", "phone", "email", "money")
@@ -21,6 +22,8 @@ class Value:
     replaced_by: int | None = None
     replaces: int | None = None
     """The item that held the value that this one replaced."""
+    doubt: float = 0.0
+    """The chance that it was replaced, where that was too unclear to retire it."""
     is_option: bool = False
     """One of a list, which nobody has picked."""
 
@@ -44,6 +47,8 @@ class Item:
     settled_by: int | None = None
     """The item that gave a want or a rule its status."""
     withdraws: int | None = None
+    doubts: int | None = None
+    """The item with a value that this one may have replaced. It is shown after that one."""
     label: str = ""
     fingerprint: str = ""
     personal: bool = False
@@ -54,6 +59,21 @@ class Item:
     def is_doubtful(self) -> bool:
         """The tagger would have passed over this clause, so its choice of words in it means little."""
         return self.by_user and self.clause.matters < 0.3
+
+    @property
+    def is_request(self) -> bool:
+        return self.kind == "want" and self.clause.matters >= 0.3
+
+    @property
+    def is_surely_request(self) -> bool:
+        """Enough to be given a status."""
+        return self.kind == "want" and min(self.clause.matters, self.clause.kind_chance) > 0.55
+
+    @property
+    def subject_terms(self) -> frozenset[str]:
+        """Amounts and times say nothing of the subject."""
+        names = any(span.type not in MEASURES for span in self.clause.spans)
+        return self.clause.all_terms if names else self.clause.terms
 
     @property
     def may_bind(self) -> bool:
@@ -156,7 +176,7 @@ class Ledger:
             journal.append(self.values, Value(span, item.id, span.attribute))
             journal.file(self.values_by_normal, span.normal, at)
             journal.file(self.values_by_type, span.type, at)
-        for term in clause.terms | clause.value_terms:
+        for term in clause.all_terms:
             journal.file(self.items_by_term, term, item.id)
         if item.kind == "rule":
             journal.append(self.rules, item.id)

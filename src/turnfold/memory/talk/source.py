@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from turnfold.memory.focus import Focus
-from turnfold.memory.talk.facts import facts, key_of, rules
-from turnfold.memory.talk.intake import Intake
+from turnfold.memory.talk.choosing.references import named_by
+from turnfold.memory.talk.choosing.selection import select
 from turnfold.memory.talk.items import Item, Ledger
-from turnfold.memory.talk.layout import phrase
-from turnfold.memory.talk.references import named_by
-from turnfold.memory.talk.selection import select
-from turnfold.memory.talk.wording import TERSE, wording
+from turnfold.memory.talk.reading.intake import Intake
+from turnfold.memory.talk.writing.facts import facts, key_of, rules
+from turnfold.memory.talk.writing.layout import phrase
+from turnfold.memory.talk.writing.wording import TERSE, wording
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
@@ -39,12 +39,15 @@ class Talk:
         self._ledger = Ledger()
         self._intake = Intake(self._ledger, policy)
         self._costs: dict[str, int] = {}
+        self._rules: list[Fact] | None = None
 
     def extend(self, messages: Sequence[Message]) -> None:
         self._intake.extend(messages)
+        self._rules = None
 
     def truncate(self, length: int) -> None:
         self._intake.truncate(length)
+        self._rules = None
 
     def facts(self, since: int = 0) -> list[Fact]:
         """Replaced ones included."""
@@ -52,8 +55,9 @@ class Talk:
 
     def rules(self, focus: Focus) -> list[Fact]:
         """The standing rules that were folded away, oldest first, after any system messages that were."""
-        found = rules(self._ledger, self._ledger.rules[-_MOST_RULES:])
-        return self._instructions(focus) + [r for r in found if r.message < focus.upto and r.replaced_at is None]
+        if self._rules is None:
+            self._rules = [r for r in rules(self._ledger, self._ledger.rules[-_MOST_RULES:]) if r.replaced_at is None]
+        return self._instructions(focus) + [rule for rule in self._rules if rule.message < focus.upto]
 
     def render(self, room: int, focus: Focus) -> str:
         """Lines of memory for the messages before `focus.upto`, in at most `room` tokens."""

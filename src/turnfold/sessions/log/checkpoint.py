@@ -4,12 +4,10 @@ It is a pickle, with two guards. A signature ties it to the key, the session, th
 its bytes say, loading can build only turnfold's own data classes and a few standard containers.
 """
 
-import gc
 import hmac
 import pickle
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
 from hashlib import sha256
@@ -20,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import turnfold
+from turnfold.collector import collector_paused
 from turnfold.formats import format_named
 from turnfold.formats.base import Format
 from turnfold.policy import Policy
@@ -40,7 +39,6 @@ _STANDARD_DATA = {
 }
 _PROTOCOL = 5
 _SIGNATURE_BYTES = 32
-_MANY_OBJECTS = 20_000
 _TOKENIZER_PROBE = "Order JD20240801123456 ships on 2025-03-01. 请在周五之前送到杭州。"
 
 
@@ -48,7 +46,7 @@ def dumps(transcript: Transcript, key: bytes) -> bytes:
     buffer = BytesIO()
     pickler = pickle.Pickler(buffer, _PROTOCOL)
     pickler.dispatch_table = _Reducers()
-    with _collector_paused():
+    with collector_paused():
         pickler.dump(transcript)
     return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getvalue()
 
@@ -59,26 +57,11 @@ def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
     if not hmac.compare_digest(data[:_SIGNATURE_BYTES], _signature(body, key, policy)):
         return None
     try:
-        with _collector_paused():
+        with collector_paused():
             transcript = _DataUnpickler(body, policy).load()
     except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
         return None
     return transcript if isinstance(transcript, Transcript) else None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Making many objects that all survive sets off one useless collection after another."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                gc.freeze()
-                gc.unfreeze()  # This puts them straight into the oldest generation.
-            gc.enable()
 
 
 def _signature(body: memoryview, key: bytes, policy: Policy) -> bytes:

@@ -15,7 +15,7 @@ from turnfold.pipeline.conversation import Conversation
 from turnfold.policy import Policy
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.detect import MASK
-from turnfold.recognize.lexicon import CHANGE_CUE, WITHDRAWAL
+from turnfold.recognize.lexicon import CHANGE_CUE, TURNING
 from turnfold.recognize.speech import own_words
 from turnfold.sessions.log.facts import SessionFact
 from turnfold.sessions.log.transcript import FactName, Revision, Transcript
@@ -25,7 +25,6 @@ from turnfold.text.terms import terms
 _CANDIDATES = 2
 _LEAST_SHARED_TO_RETIRE, _LEAST_SHARED_FOR_A_DOUBT = 0.25, 0.15
 _SHORT_REMARK = 400
-_TURNING = pattern_of(english.TURNING, chinese.TURNING, WITHDRAWAL.pattern)
 _SUBJECTS = {
     f"about {name}": pattern_of(words, chinese.ONE_AT_A_TIME[name]) for name, words in english.ONE_AT_A_TIME.items()
 }
@@ -81,7 +80,7 @@ class Statements:
             for text in self._by_term.get(term, ()):
                 shared[text] += 1 / len(self._by_term[term])
         earlier = {text: [each for each in self._by_text[text] if each.at < remark.at] for text in shared}
-        is_turning = bool(shared and _TURNING.search(words)) and not is_question(words)
+        is_turning = bool(shared and TURNING.search(words)) and not is_question(words)
         for text in nlargest(_CANDIDATES, filter(earlier.get, shared), key=shared.__getitem__):
             share, values, has_successor = _share(words, text), tuple[str, ...](), False
             # Reading the two together takes milliseconds and may retire a fact, so it takes more than a doubt does.
@@ -98,7 +97,7 @@ class Statements:
 
 def _share(words: str, statement: str) -> float:
     """Of the terms of the shorter text, those in both. A mere repeat changes nothing, and counts as none."""
-    if statement in words and not _TURNING.search(words.replace(statement, "")):
+    if statement in words and not TURNING.search(words.replace(statement, "")):
         return 0
     said, stated = set(_terms(words)), set(_terms(statement))
     return len(said & stated) / max(min(len(each - _SUBJECTS.keys()) for each in (said, stated)), 1)

@@ -4,14 +4,16 @@ from collections.abc import Collection, Mapping
 from itertools import groupby
 
 from turnfold.memory.focus import Focus
-from turnfold.memory.talk.facts import ACTION_STATUS, key_of
 from turnfold.memory.talk.items import Item, Ledger
-from turnfold.memory.talk.wording import BARE, TERSE, wording
+from turnfold.memory.talk.writing.facts import ACTION_STATUS, key_of
+from turnfold.memory.talk.writing.wording import BARE, TERSE, wording
+from turnfold.recognize import lexicon
 from turnfold.text.blocks import audit_line, heading, quote
 from turnfold.text.terms import terms
 
 _ABOUT_THE_USER = -1
 _SURE = 0.6
+_MAY_CORRECT = 0.2
 
 
 def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], focus: Focus) -> str:
@@ -19,7 +21,7 @@ def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], fo
     if not (text := quote(wording(ledger, item, length, omitted)).replace("→", "->" if not item.carried else "→")):
         return ""
     labels = focus.labels
-    if lead := quote(_lead(ledger, item)):
+    if (lead := quote(_lead(ledger, item))) and lead.lower() not in text.lower():
         text = f"{lead}{labels['colon'] if item.values else labels['asked']}{text}"
     if item.label:
         text += f" #{quote(item.label)}"
@@ -29,9 +31,12 @@ def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], fo
 
 
 def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
-    items = sorted((ledger.items[at] for at in phrases), key=lambda item: (_line_of(item), item.id))
+    line_of: dict[int | None, int] = {}
+    for item in (ledger.items[at] for at in sorted(phrases)):
+        line_of[item.id] = max(_line_of(item), line_of.get(item.doubts, _ABOUT_THE_USER))
+    items = sorted((ledger.items[at] for at in phrases), key=lambda item: (line_of[item.id], item.id))
     lines, last_section, last_date = [], "", ""
-    for line, group in groupby(items, key=_line_of):
+    for line, group in groupby(items, key=lambda item: line_of[item.id]):
         members = list(group)
         topic = ledger.topics[max(line, 0)]
         is_request = line >= 0 and (topic.want is not None or last_section == "intents")
@@ -44,7 +49,7 @@ def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
             if (date := item.message.date) != last_date and date and is_dated and not item.carried:
                 joint, last_date = f"{joint}{date} " if previous else f"{date} {joint}", date
             text += joint
-            text += _prefix(previous, item, focus) + phrases[item.id]
+            text += _prefix(previous, item, phrases[item.id], focus) + phrases[item.id]
             previous = item
         lines.append(text)
         last_section = section
@@ -75,7 +80,9 @@ def _lead(ledger: Ledger, item: Item) -> str:
     value = next((value for value in ledger.values_of(item) if value.replaced_by is None), None)
     if value and value.replaces is not None:
         source = ledger.items[value.replaces]
-        is_clear = clause.terms & ledger.terms_of(source) or len(source.clause.terms) > 4
+        is_clear = clause.terms & ledger.terms_of(source) or (
+            not value.key and (clause.terms or len(source.clause.terms) > 2)
+        )
         return "" if is_clear or len(key := key_of(ledger, value)) < 2 else key
     if item.question is None or (item.kind not in ("yes", "no") and clause.terms):
         return ""
@@ -92,11 +99,13 @@ def _status(ledger: Ledger, want: Item) -> str:
     if want.status:
         return want.status
     topic = ledger.topics[want.topic]
-    return "open" if topic.want == want.id and not topic.answered else ""
+    return "open" if topic.want == want.id and want.is_surely_request and not topic.answered else ""
 
 
 def _line_of(item: Item) -> int:
-    return _ABOUT_THE_USER if item.personal and item.question is None else item.topic
+    """What may correct something, or be half of a rule, is not moved ahead of what came before it."""
+    stays = item.question is not None or (item.clause.follows and item.may_bind) or item.clause.fixes > _MAY_CORRECT
+    return _ABOUT_THE_USER if item.personal and not stays else item.topic
 
 
 def _joint(previous: Item | None, item: Item, focus: Focus) -> str:
@@ -108,16 +117,16 @@ def _joint(previous: Item | None, item: Item, focus: Focus) -> str:
     return focus.labels["arrow"] if previous else focus.labels["arrow"].lstrip()
 
 
-def _prefix(previous: Item | None, item: Item, focus: Focus) -> str:
-    """Offers and promises are marked, so that neither reads as something done. A doubtful one is just quoted."""
-    if (
-        previous
-        and previous.clause.kind_chance >= _SURE
-        and (previous.kind, previous.status, previous.by_user) == (item.kind, item.status, item.by_user)
-    ):
+def _prefix(previous: Item | None, item: Item, text: str, focus: Focus) -> str:
+    """Offers and promises are marked, so that neither reads as something done, unless their own words say so."""
+    label = _stance(item)
+    if not label or (previous and _stance(previous) == label) or (not item.status and lexicon.NOT_YET.search(text)):
         return ""
-    if item.clause.kind_chance < _SURE:
+    return focus.labels[label] + focus.labels["colon" if label == "promised" else "space"]
+
+
+def _stance(item: Item) -> str:
+    """A doubtful one is just quoted."""
+    if item.clause.kind_chance < _SURE or item.by_user:
         return ""
-    if item.kind == "offer" or (item.kind == "will" and not item.by_user):
-        return focus.labels[item.status or ("offered" if item.kind == "offer" else "promised")] + focus.labels["space"]
-    return ""
+    return (item.status or "offered") if item.kind == "offer" else "promised" if item.kind == "will" else ""

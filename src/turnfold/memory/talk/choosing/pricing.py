@@ -4,26 +4,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from turnfold.memory.talk.evidence import describe
+from turnfold.memory.talk.choosing.evidence import describe
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
-from turnfold.memory.talk.wording import stand_in
+from turnfold.memory.talk.writing.wording import stand_in
 from turnfold.recognize import lexicon
 from turnfold.recognize.values import MEASURES
 
-_LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.3, "fail": 0.25, "done": 0.25, "will": 0.2, "fix": 0.2, "fact": 0.1}
+_LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "will": 0.12, "fix": 0.12}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
 _LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.45, 0.35, 0.7
 _OPEN_QUESTION = 0.6
 _OWN_WORDS = 0.06
 _WORTH_SAYING = 0.3
-_SAID_ELSEWHERE = 0.3
-_HEADLINE = 0.25
+_SAID_ELSEWHERE = 0.2
+_HEADLINE = 0.2
+_NEWER = 1.2
 _AS_GOOD_A_HOME = 0.5
 _SPARE = 0.2
 """Below this, an item may well find no room, so nothing else relies on it."""
-_SHORT_VALUE = 5
+_SHORT_VALUE = 3
+_SAID_ONCE = {True: ("fact", "want", "ask", "feel", "fix", "yes"), False: ("fact", "ask")}
+"""For a user and for the assistant: kinds whose repeats add nothing."""
 
 
 @dataclass(slots=True)
@@ -31,9 +34,7 @@ class Candidate:
     item: Item
     worth: float = 0.0
     omitted: set[int] = field(default_factory=set)
-    """Values that another item on its line already gives."""
-    extras: set[int] = field(default_factory=set)
-    """Unlikely to be needed, like the members of a list that nobody picked: shown only if there is room to spare."""
+    """Shown only with room to spare: values that its line already gives, and members of a list that nobody picked."""
 
 
 def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candidate]:
@@ -44,6 +45,9 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
     for candidate in candidates.values():
         if (want := ledger.topics[candidate.item.topic].want) is not None and want in candidates:
             candidates[want].worth = max(candidates[want].worth, _HEADLINE * candidate.worth)
+        if (doubted := candidate.item.doubts) is not None and doubted in candidates:
+            # A value that may be out of date is not shown without the newer one.
+            candidate.worth = max(candidate.worth, _NEWER * candidates[doubted].worth)
     return list(candidates.values())
 
 
@@ -89,6 +93,7 @@ class _Pricer:
         scores = odds("ranker", features)
         self._chance = {(item.id, at): p for (item, at), p in zip(units, (scores / (1 + scores)).tolist(), strict=True)}
         self._best: dict[tuple[int, str], float] = defaultdict(float)
+        self._stated = {(i.topic, v.span.normal) for i in items if i.kind != "ask" for v in ledger.values_of(i)}
         for item, at in units:
             if at is not None:
                 key = (item.topic, ledger.values[at].span.normal)
@@ -102,14 +107,14 @@ class _Pricer:
         gains = self._gains(candidate, line)
         if not item.by_user:
             top = max(gains.values(), default=0)
-            candidate.extras = {
+            candidate.omitted |= {
                 at for at, gain in gains.items() if gain < min(_SPARE, top) and self._ledger.values[at].is_option
             }
         candidate.worth = sum(gains.values()) + self._words(item, line, has_news=bool(gains))
-        if item.by_user and item.kind != "ask" and len(clause.terms | clause.value_terms) > 1:
+        if item.by_user and item.kind != "ask" and len(clause.all_terms) > 1:
             # Where the tagger is unsure and there is room, the user's own clause is the safe thing to keep.
             candidate.worth = max(candidate.worth, _OWN_WORDS * (1 + clause.matters))
-        if item.question is None and item.kind in ("fact", "want", "ask", "feel"):
+        if item.question is None and item.kind in _SAID_ONCE[item.by_user] and clause.all_terms:
             candidate.worth *= clause.text not in self._clauses_shown
             self._clauses_shown.add(clause.text)
         if candidate.worth > _SPARE:
@@ -125,11 +130,12 @@ class _Pricer:
             name = ledger.latest(value).span.normal
             least = _least_for(value, item) * item.clause.matters
             own, best = max(self._chance[item.id, at], least), max(self._best[item.topic, value.span.normal], least)
+            own, best = (1 - value.doubt) * own, (1 - value.doubt) * best
             if value.replaced_by is not None:
                 own = best = 1.0
             if line.gives(name, value):
                 candidate.omitted.update([at] if line.can_omit(value, item) else [])
-            elif own < _AS_GOOD_A_HOME * best:
+            elif own < _AS_GOOD_A_HOME * best or (item.kind == "ask" and (item.topic, name) in self._stated):
                 gains[at] = 0.0
             else:
                 gains[at] = best * (

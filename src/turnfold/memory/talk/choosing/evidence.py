@@ -7,7 +7,8 @@ from math import log1p
 import numpy as np
 
 from turnfold.memory.talk.items import Item, Ledger, Value
-from turnfold.recognize.tagger import KINDS
+from turnfold.recognize.clause import CERTAIN
+from turnfold.recognize.tagger import KINDS, VALUE
 from turnfold.text.arrays import Floats
 
 Unit = tuple[Item, int | None]
@@ -15,7 +16,7 @@ Unit = tuple[Item, int | None]
 
 _STATUSES = ("accepted", "declined", "done", "failed", "withdrawn")
 _TYPES = ("text", "date", "time", "money", "number")
-_NO_VALUE = [0.0] * (len(_TYPES) + 18)
+_NO_VALUE = [0.0] * (len(_TYPES) + 21)
 
 
 def describe(ledger: Ledger, items: Sequence[Item]) -> tuple[list[Unit], Floats]:
@@ -50,7 +51,7 @@ class _Survey:
             index = item.message.index
             self.kinds_in[index].add(item.kind)
             self.last_of_kind[item.topic, item.kind] = index
-            for term in item.clause.terms | item.clause.value_terms:
+            for term in item.clause.all_terms:
                 (self.users_terms if item.by_user else self.assistants_terms)[term].add(index)
             for value in ledger.values_of(item):
                 span = value.span
@@ -66,6 +67,11 @@ class _Survey:
             clause.matters,
             clause.matters**8,
             clause.needed,
+            max((need for need, role in zip(clause.needs, clause.roles, strict=True) if role < VALUE), default=0)
+            / CERTAIN,
+            max(clause.needs) / CERTAIN,
+            clause.binds,
+            clause.fixes,
             item.by_user,
             *(item.kind == kind for kind in KINDS),
             *(item.status == status for status in _STATUSES),
@@ -94,6 +100,9 @@ class _Survey:
             *(span.type == kind for kind in _TYPES),
             span.type in ("id", "order"),
             span.sure,
+            span.corrects,
+            max(needs := item.clause.needs[span.start : span.end]) / CERTAIN,
+            sum(needs) / len(needs) / CERTAIN,
             bool(span.attribute),
             bool(value.key),
             value.replaces is not None,

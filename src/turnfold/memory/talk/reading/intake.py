@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from heapq import nlargest
 from zlib import crc32
 
-from turnfold.memory.talk import corrections, exchange, topics
-from turnfold.memory.talk.carried import take_carried
 from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.reading import corrections, endings, exchange, topics
+from turnfold.memory.talk.reading.carried import take_carried
 from turnfold.messages import Message
 from turnfold.policy import Policy, Rule
 from turnfold.recognize.clause import Clause
@@ -38,6 +38,8 @@ class Intake:
         self._marks: list[int] = []
         """For each message, where the journal stood before it."""
         self.spoken: list[Message] = []
+        self._gists: list[bytes] = []
+        """What the tagger passed on from each spoken message."""
         self.instructions: list[Message] = []
         """System messages in the middle of the log."""
 
@@ -51,7 +53,8 @@ class Intake:
         for start in range(0, len(messages), _CHUNK):
             chunk = messages[start : start + _CHUNK]
             utterances = self._utterances(chunk)
-            readings = dict(zip(utterances, read(list(utterances.values()), self._policy), strict=True))
+            found = read(list(utterances.values()), self._gists, self._policy)
+            readings = dict(zip(utterances, found, strict=True))
             for message in chunk:
                 self._marks.append(journal.mark())
                 if message.carried and message.index <= 1:
@@ -59,17 +62,20 @@ class Intake:
                 if message.role == "system" and message.text:
                     journal.append(self.instructions, message)
                 if message.calls and self.spoken:
-                    topics.note_taken_up(self._ledger, self.spoken[-1].turn)
-                if message.index in readings:
-                    self._take(message, readings[message.index])
+                    endings.note_taken_up(self._ledger, self.spoken[-1].turn)
+                if reading := readings.get(message.index):
+                    self._take(message, reading.clauses)
+                    journal.append(self._gists, reading.gist)
                     journal.append(self.spoken, message)
 
     def _utterances(self, messages: Sequence[Message]) -> dict[int, Utterance]:
         utterances: dict[int, Utterance] = {}
-        previous = _words(self.spoken[-1]) if self.spoken else []
+        previous: list[Word] | None = None
         for message in messages:
             # What the assistant says beside a call is about that call, and is remembered with it.
             if message.role in ("user", "assistant") and not message.calls and (words := _words(message)):
+                if previous is None:
+                    previous = _words(self.spoken[-1]) if self.spoken else []
                 utterances[message.index] = Utterance(words, message.role == "user", previous)
                 previous = words
         return utterances
@@ -79,14 +85,14 @@ class Intake:
         label = self._label(message) if by_user and policy.intents and policy.uses("intents") else ""
         clauses = _admitted(clauses, policy, is_request=bool(label))
         if not by_user:
-            topics.note_reply(ledger, message, clauses)
+            endings.note_reply(ledger, message, clauses)
         if not clauses:
             return
         before = self._items_before(message, by_user)
         ledger.journal.file(ledger.messages_by_text, (mark := _fingerprint(message)), message.index)
-        recent = (value.span for value in ledger.values[-_RECENT_VALUES:])
-        known = {span.text: span for span in recent if span.sure > 0.6 and len(span.text.encode()) > 3}
-        for clause in clauses:
+        recurring = [value.span for value in ledger.values[-_RECENT_VALUES:] if value.span.text in message.text]
+        known = {span.text: span for span in recurring if span.sure > 0.6 and len(span.text.encode()) > 3}
+        for clause in clauses if known else ():
             clause.find_again(known.values())
         said = [ledger.add(message, by_user, clause) for clause in clauses]
         if label and (want := next((item for item in said if item.kind == "want"), None)):
@@ -101,7 +107,7 @@ class Intake:
             item.personal, item.fingerprint = topics.is_personal(item, said), mark
             if 0 < len(item.values) <= _RECENT_VALUES and policy.uses("corrections"):
                 corrections.link(ledger, item, said)
-            topics.settle(ledger, item)
+            endings.settle(ledger, item)
             if item.may_bind or (item.personal and item.clause.matters > 0.4):
                 ledger.journal.append(ledger.personal, item.id)
             elif by_user and item.clause.matters > _LASTING and (item.values or item.kind == "want"):

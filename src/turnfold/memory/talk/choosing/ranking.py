@@ -7,9 +7,9 @@ from heapq import nlargest
 from math import log2, sqrt
 
 from turnfold.memory.focus import Focus
+from turnfold.memory.talk.choosing.pricing import Candidate, price
+from turnfold.memory.talk.choosing.references import in_play
 from turnfold.memory.talk.items import Item, Ledger
-from turnfold.memory.talk.pricing import Candidate, price
-from turnfold.memory.talk.references import in_play
 from turnfold.text.terms import terms
 
 _FORGOTTEN = 0.85
@@ -96,7 +96,7 @@ def _forgotten(candidates: Sequence[Candidate], focus: Focus, recent_terms: set[
         if now.turn - item.message.turn > policy.forget_after_turns
         or (now.time and item.message.time and now.time - item.message.time >= too_old)
     ]
-    idle = [item for item in idle if recent_terms.isdisjoint(item.clause.terms | item.clause.value_terms)]
+    idle = [item for item in idle if recent_terms.isdisjoint(item.clause.all_terms)]
     if policy.embedder and idle and focus.request:
         from turnfold.semantic import load_embedder
 

@@ -72,7 +72,7 @@ def _chosen(ledger: Ledger, said: Sequence[Item], offers: Sequence[Item], text: 
         return picked if len(offers) > 1 or len(picked[0].values) == 1 else []
     places = [at for at, pattern in enumerate(lexicon.ORDINALS) if pattern.search(text[:_SHORT_CHOICE])]
     rivals = _rivals(ledger, offers)
-    if len(places) != 1 or (places[0] >= len(rivals) and places[0] != len(lexicon.ORDINALS) - 1):
+    if len(places) != 1 or not rivals or (places[0] >= len(rivals) and places[0] != len(lexicon.ORDINALS) - 1):
         return []
     value = ledger.values[rivals[min(places[0], len(rivals) - 1) if places[0] < 3 else -1]]
     ledger.journal.set(value, "is_option", False)
@@ -88,7 +88,7 @@ def _rivals(ledger: Ledger, offers: Sequence[Item]) -> list[int]:
 
 
 def _are_alternatives(ledger: Ledger, offers: Sequence[Item]) -> bool:
-    return len(_rivals(ledger, offers)) > 1
+    return len(_rivals(ledger, offers)) > 1 or any(lexicon.EITHER.search(offer.clause.text) for offer in offers)
 
 
 def _settle(ledger: Ledger, offers: Sequence[Item], status: str) -> None:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from turnfold.memory.talk.items import Item, Ledger, Value
-from turnfold.memory.talk.pairs import describe_pairs
+from turnfold.memory.talk.reading.pairs import describe_pairs
+from turnfold.memory.talk.reading.suspects import SURE, names_another, spells_out, suspects
 from turnfold.memory.talk.scorers import odds
-from turnfold.memory.talk.suspects import SURE, spells_out, suspects
+from turnfold.memory.talk.writing.wording import interchangeable
 from turnfold.recognize import lexicon
 
+_WORTH_A_DOUBT, _SURE_ENOUGH = 0.15, 0.6
 _ECHO_REACH = 60
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -22,21 +24,26 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
             continue
         if item.by_user and item.clause.fixes > SURE:
             _retire_opposite(ledger, new, item)
-        if not (olds := suspects(ledger, at, said)):
+        if not (found := suspects(ledger, at, said)):
             continue
+        olds = [suspect.value for suspect in found]
         if restated := next((old for old in olds if _is_plainly_replaced(ledger, new, old, said)), None):
             replace(ledger, restated, at)
             continue
-        scores = odds("linker", describe_pairs(ledger, new, olds, said))
-        # Short of that chance both values stay, in order: a guess could take a true fact away.
-        if scores.max() / (1 + scores.sum()) > SURE:
-            replace(ledger, olds[int(scores.argmax())], at)
+        scores = odds("linker", describe_pairs(ledger, new, found, said))
+        old, chance = olds[int(scores.argmax())], float(scores.max() / (1 + scores.sum()))
+        if chance > _SURE_ENOUGH:
+            replace(ledger, old, at)
+        elif chance > _WORTH_A_DOUBT:
+            # Both stay, in order: a guess could take a true fact away.
+            ledger.journal.set(old, "doubt", chance)
+            item.doubts = old.item
 
 
 def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:
     """Moving to Seattle ends living in Portland, though the two share no word. A tale with a year in it does not."""
     new = ledger.values[at]
-    before = "".join(item.clause.words[: new.span.start])
+    before = item.clause.before(new.span)
     key = next((key for key, pattern in lexicon.ONE_AT_A_TIME.items() if pattern.search(before)), "")
     if not key or _YEAR.search(item.clause.text) or lexicon.ADDITION_CUE.search(item.clause.text):
         return False
@@ -54,7 +61,7 @@ def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:
 
 
 def _is_plainly_replaced(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> bool:
-    plainly = (_restates, _renames, spells_out)
+    plainly = (_restates, _changes, _renames, spells_out)
     return any(test(ledger, new, old) for test in plainly) or _denies(ledger, new, old, said)
 
 
@@ -79,11 +86,19 @@ def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
     if not one.clause.terms or one.clause.terms != other.clause.terms or new.span.type != old.span.type:
         return False
     for item, value in ((one, new), (other, old)):
-        before = [word.strip().lower() for word in item.clause.words[max(value.span.start - 2, 1) : value.span.start]]
-        if not item.by_user or len(item.values) > 1 or item.clause.is_qualified or lexicon.COPULAS.isdisjoint(before):
+        if not item.by_user or len(item.values) > 1 or item.clause.is_qualified or not item.clause.states(value.span):
             return False
-    owners = [lexicon.OWNERS.intersection(word.strip().lower() for word in item.clause.words) for item in (one, other)]
+    owners = [lexicon.OWNERS.intersection(item.clause.keys) for item in (one, other)]
     return owners[0] == owners[1] and not lexicon.ADDITION_CUE.search(one.clause.sentence)
+
+
+def _changes(ledger: Ledger, new: Value, old: Value) -> bool:
+    """The user names the attribute, and says that it changes: 预算改成8000."""
+    fix, earlier = ledger.items[new.item], ledger.items[old.item]
+    if not (fix.by_user and earlier.by_user and old.key and new.key.lower().endswith(old.key.lower())):
+        return False
+    is_change = new.span.corrects > SURE and lexicon.PLAIN_CHANGE.search(fix.clause.sentence)
+    return bool(is_change) and interchangeable(new.span, old.span) and not names_another(ledger, fix, earlier)
 
 
 def _renames(ledger: Ledger, new: Value, old: Value) -> bool:
@@ -100,8 +115,7 @@ def _denies(ledger: Ledger, new: Value, old: Value, said: Sequence[Item]) -> boo
         return False
     spans = [(span, other.clause) for other in said for span in other.clause.spans if span.type == new.span.type]
     return len(spans) == 2 and any(
-        span.normal == old.span.normal and lexicon.OUTGOING.search("".join(clause.words[: span.start]))
-        for span, clause in spans
+        span.normal == old.span.normal and lexicon.OUTGOING.search(clause.before(span)) for span, clause in spans
     )
 
 

@@ -1,20 +1,24 @@
-"""Writes one item in the speaker's own words, at one of three lengths. Words are left out, never put in."""
+"""Writes one item in the speaker's own words, at one of four lengths. Words are left out, never put in."""
 
 from collections.abc import Collection
 
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.recognize import lexicon
-from turnfold.recognize.clause import BRACKETS, Span
-from turnfold.recognize.tagger import ATTRIBUTE, KEEP, SKIP, VALUE
+from turnfold.recognize.clause import BRACKETS, CERTAIN, Clause, Span
+from turnfold.recognize.tagger import ATTRIBUTE, KEEP, VALUE
 
-BARE, TERSE, WHOLE = range(3)
-_NEAR = 3
+CORE, BARE, TERSE, WHOLE = range(4)
+"""The values with their labels; a phrase without its empty words; that phrase as spoken; the whole clause."""
+_AS_LIKELY = (1.0, 1.0, 0.3, 0.05)
+"""For each length: an edge further out is taken if its chance is this share of the likeliest one's."""
+_NEEDED = CERTAIN // 4
+_DANGLING = lexicon.LINKS | lexicon.JOINERS
 
 
 def wording(ledger: Ledger, item: Item, length: int, omitted: Collection[int] = ()) -> str:
     """`omitted` are the places in the ledger of values to leave out. Replaced values are always left out."""
     clause = item.clause
-    words, keys = list(clause.words), [word.strip().lower() for word in clause.words]
+    words, keys = list(clause.words), clause.keys
     kept = [True] * len(words) if length == WHOLE or item.carried else _kept(item, keys, length)
     for at, value in zip(item.values, ledger.values_of(item), strict=True):
         span = value.span
@@ -27,6 +31,11 @@ def wording(ledger: Ledger, item: Item, length: int, omitted: Collection[int] = 
     return _joined(words, kept, clause.roles)
 
 
+def has_core(item: Item) -> bool:
+    """Its values can stand without its other words, which is not so of an act or of what users say of themselves."""
+    return bool(item.values) and item.kind in ("fact", "offer", "ask", "yes") and not item.personal
+
+
 def stand_in(ledger: Ledger, value: Value) -> Value | None:
     """The user's new value, where it can take the old one's place in their own sentence: five for three."""
     item = ledger.items[value.item]
@@ -35,6 +44,7 @@ def stand_in(ledger: Ledger, value: Value) -> Value | None:
     new = ledger.latest(value)
     fix = ledger.items[new.item]
     alike = interchangeable(new.span, value.span) and (item.kind == "rule" or new.span.type != "text")
+    alike = alike and (not new.span.unit or bool(value.span.unit) or value.span.type != "number")
     return new if alike and fix.by_user and fix.message is not item.message else None
 
 
@@ -59,45 +69,59 @@ def subject_of(ledger: Ledger, item: Item) -> str:
 
 def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
     """A phrase with a hole in it misleads, so only its edges and its empty words are cut."""
-    roles, spans = item.clause.roles, item.clause.spans
-    marked = [at for at, role in enumerate(roles) if role != SKIP] or range(len(roles))
-    start, end = marked[0], marked[-1] + 1
-    if length == BARE and spans and item.kind in ("fact", "offer", "ask", "yes") and not item.personal:
-        label = roles.find(ATTRIBUTE, 0, spans[0].start)
-        start = max(start, (spans[0].start if label < 0 else label) - _NEAR)
-        end = min(end, max(spans[-1].end + _NEAR, roles.rfind(ATTRIBUTE) + 1))
+    roles, spans, needs = item.clause.roles, item.clause.spans, item.clause.needs
+    start, end = _edges(item.clause, length)
     if not spans and (sum(map(_is_content, keys[start:end])) < 2 or item.kind in ("drop", "fail", "no")):
         # One word alone seldom says what was meant.
-        content = [at for at, key in enumerate(keys) if _is_content(key) and start - 2 * _NEAR <= at < end + _NEAR]
-        start, end = min([start, *content]), max([end - 1, *content]) + 1
-        end = len(keys) if len(keys) - end == 1 else end
-    # The tagger may stop a word short of the end of a name or a count.
-    if start and roles[start] >= ATTRIBUTE and _is_content(keys[start - 1]) and not keys[start - 1].isascii():
-        start -= 1
-    if end < len(keys) and _is_content(keys[end]) and (roles[end - 1] >= VALUE or not keys[end].isascii()):
-        end += 1
-    if len(keys) - end <= _NEAR and not keys[end - 1].isascii() and _is_content(keys[-1]):
-        end = len(keys)  # The head of a Chinese phrase comes last.
+        start, end = _edges(item.clause, WHOLE)
     end = _past_brackets(keys, start, end)
-    is_bare = length == BARE and item.kind not in ("drop", "no", "fail")
+    is_bare = length <= BARE and item.kind not in ("drop", "no", "fail")
     while is_bare and start < end - 1 and roles[start] < ATTRIBUTE and keys[start] in lexicon.OPENERS:
         start += 1
-    while end - 1 > start and roles[end - 1] < ATTRIBUTE and keys[end - 1] in lexicon.LINKS | lexicon.JOINERS:
+    while end - 1 > start and roles[end - 1] < ATTRIBUTE and keys[end - 1] in _DANGLING:
         end -= 1
     kept = [start <= at < end for at in range(len(keys))]
     if is_bare:
         empty = lexicon.AROUND_VALUES if spans and item.kind in ("want", "fact", "offer") else lexicon.DISPOSABLE
-        kept = [
-            keep and (role >= ATTRIBUTE or key not in empty) for keep, role, key in zip(kept, roles, keys, strict=True)
-        ]
+        for at in range(start, end):
+            kept[at] = roles[at] >= ATTRIBUTE or needs[at] > _NEEDED or (length == BARE and keys[at] not in empty)
     for span in spans:
-        if span.start and keys[span.start - 1] in lexicon.LINKS:
-            kept[span.start - 1] = True
-    for at, key in enumerate(keys[: end + 1]):
-        if not kept[at] and lexicon.qualifies(key):
+        _keep_around(span, keys, kept, range(start, end))
+    for at in range(start + 1, end - 1):
+        # One word between two parts of a name belongs to it.
+        if not kept[at] and min(roles[at - 1], roles[at + 1]) >= VALUE:
+            kept[at] = True
+    for at in range(min(end + 1, len(keys))):
+        if not kept[at] and lexicon.qualifies(keys[at], keys[at - 1] if at else ""):
             # What a negation governs stays with it.
             kept[at : max(start, at + 1)] = [True] * max(start - at, 1)
     return kept
+
+
+def _keep_around(span: Span, keys: list[str], kept: list[bool], phrase: range) -> None:
+    """Words that touch a value may be the rest of its name, or its unit. Others say what it is for."""
+    before, after = span.start - 1, span.end
+    if span.type == "text" or (span.type == "number" and not span.unit):
+        while after in phrase and _is_content(keys[after]):
+            kept[after], after = True, after + 1
+    if span.type == "text":
+        while before in phrase and _is_content(keys[before]) and keys[before] not in lexicon.OPENERS:
+            kept[before], before = True, before - 1
+    if span.type == "date" and before >= 0 and keys[before] in lexicon.BEFORE_DATES:
+        kept[before], before = True, before - 1
+    if before >= 0 and keys[before] in lexicon.LINKS:
+        kept[before] = True
+
+
+def _edges(clause: Clause, length: int) -> tuple[int, int]:
+    """Where the tagger would open and close a note that holds the values and the needed words."""
+    core = [at for at, role in enumerate(clause.roles) if role >= VALUE or clause.needs[at] > _NEEDED]
+    opens = clause.opens[: core[0] + 1] if core else clause.opens
+    least = _AS_LIKELY[length] * max(opens)
+    start = next(at for at, chance in enumerate(opens) if chance >= least)
+    first = core[-1] if core else start
+    least = _AS_LIKELY[length] * max(clause.closes[first:])
+    return start, 1 + max(at for at in range(first, len(clause.closes)) if clause.closes[at] >= least)
 
 
 def _past_brackets(keys: list[str], start: int, end: int) -> int:

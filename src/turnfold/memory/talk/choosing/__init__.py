@@ -1,0 +1,1 @@
+"""Decides which items a fold shows, and at what length."""

@@ -1,0 +1,1 @@
+"""Takes what was said into the ledger: answers, topics, corrections, and how requests end."""

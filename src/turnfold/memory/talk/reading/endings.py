@@ -1,0 +1,102 @@
+"""Tracks how each request and rule ends. A wrong status is worse than none, so where it is unclear nothing is set."""
+
+from collections.abc import Sequence
+
+from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.reading.topics import LOOK_BACK, raised_together
+from turnfold.messages import Message
+from turnfold.recognize import lexicon
+from turnfold.recognize.clause import Clause
+from turnfold.recognize.values import MEASURES
+
+_SURE = 0.5
+_PLAINLY_A_REPORT = 0.8
+_MOST_RULES = 200
+_MOST_REQUESTS = 6
+_MERE_NOD = 60
+
+
+def settle(ledger: Ledger, item: Item) -> None:
+    """Let a report or a withdrawal set the status of what it is about."""
+    is_sure = item.clause.matters >= _SURE or (item.kind == "drop" and lexicon.WITHDRAWAL.search(item.clause.text))
+    target = _withdrawn(ledger, item) if is_sure and item.kind == "drop" else None
+    if target := target or _lifted(ledger, item):
+        _set_status(ledger, target, "withdrawn", item)
+        item.withdraws, item.topic = target.id, target.topic
+        item.clause.matters = max(item.clause.matters, _SURE)
+    if target or not is_sure:
+        return
+    want = ledger.topics[item.topic].want
+    if want is None or item.kind not in ("done", "fail") or item.clause.kind_chance < _PLAINLY_A_REPORT:
+        return
+    wishes = [other for other in ledger.items[want : want + 8] if other.topic == item.topic and other.is_request]
+    request = max(wishes, key=lambda wish: len(wish.subject_terms & item.subject_terms))
+    is_about_it = request.subject_terms & item.subject_terms or (len(wishes) == 1 and _answers_directly(ledger, item))
+    if is_about_it and request.is_surely_request and request.status != "withdrawn":
+        _set_status(ledger, request, "done" if item.kind == "done" else "failed", item)
+
+
+def note_reply(ledger: Ledger, reply: Message, clauses: Sequence[Clause]) -> None:
+    """An essay or a piece of code answers a request without reporting anything."""
+    if len(reply.text.encode()) > _MERE_NOD and not any(clause.kind in ("ask", "will") for clause in clauses):
+        note_taken_up(ledger, reply.turn)
+
+
+def note_taken_up(ledger: Ledger, turn: int) -> None:
+    """The requests of that turn are being seen to. Without a report on them, "open" would be a guess."""
+    for topic in ledger.topics[-_MOST_REQUESTS:]:
+        if topic.want is not None and ledger.items[topic.want].message.turn == turn and not topic.answered:
+            ledger.journal.set(topic, "answered", True)
+
+
+def _answers_directly(ledger: Ledger, report: Item) -> bool:
+    """A bare "done" that follows the user's yes, with no other request raised beside this one."""
+    is_latest = report.topic == len(ledger.topics) - 1 and report.kind == "done"
+    return is_latest and len(report.subject_terms) <= 3 and not raised_together(ledger, report.topic - 1, report.topic)
+
+
+def _lifted(ledger: Ledger, item: Item) -> Item | None:
+    """The rule, or the statement about themselves, that a user now says the opposite of: "you can call me now"."""
+    clause = item.clause
+    if not item.by_user or item.kind in ("ask", "want") or not ledger.personal:
+        return None
+    if not (item.kind == "fix" and not item.values) and not lexicon.TURNING.search(clause.text):
+        return None
+    words = clause.all_terms
+    for earlier in (ledger.items[at] for at in reversed(ledger.personal[-_MOST_RULES:])):
+        if earlier.status or earlier.message is item.message or words.isdisjoint(own := earlier.subject_terms):
+            continue
+        is_opposite = earlier.clause.is_qualified != clause.is_qualified or lexicon.LIFTING.search(clause.text)
+        is_same_matter = own <= words or (words <= own and earlier.kind == "rule")
+        if is_opposite and is_same_matter and not any(span.type in MEASURES for span in clause.spans):
+            return earlier
+    return None
+
+
+def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
+    # In "early flights are fine now, forget that rule", the clause before says what is meant.
+    before = ledger.items[drop.id - 1]
+    words = drop.subject_terms or (before.subject_terms if drop.id and before.message is drop.message else frozenset())
+    wants = [item.id for item in ledger.items[-LOOK_BACK:] if item.is_request]
+    rules = ledger.rules[-_MOST_RULES:] if drop.by_user else []
+    open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
+    scored = [
+        (len(words & own) / (len(own) if item.kind == "rule" else min(len(words), len(own))), item.id)
+        for item in open_ones
+        if words & (own := item.subject_terms)
+    ]
+    if scored:
+        share, best = max(scored)
+        return ledger.items[best] if share >= _SURE else None
+    want = ledger.topics[drop.topic].want
+    is_bare = drop.by_user and not words
+    return (
+        ledger.items[want]
+        if is_bare and want is not None and drop.message.turn - ledger.items[want].message.turn <= 3
+        else None
+    )
+
+
+def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:
+    ledger.journal.set(target, "status", status)
+    ledger.journal.set(target, "settled_by", cause.id)

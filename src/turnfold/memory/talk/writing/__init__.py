@@ -1,0 +1,1 @@
+"""Writes items as lines of memory and as facts."""
