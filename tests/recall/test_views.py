@@ -90,6 +90,12 @@ def test_a_vague_or_unrelated_message_recalls_nothing(message):
     assert not beside(ask(buried("The spare key is under the blue flowerpot."), message))
 
 
+@pytest.mark.parametrize("budget", [400, 2500])
+def test_one_everyday_word_in_common_recalls_nothing(budget):
+    messages = buried("联系电话用哪个？", language="zh") + filler(40, "zh", first=500)
+    assert not beside(ask(messages, "你们的会员有什么用", budget))
+
+
 def test_recall_can_be_switched_off():
     view = ask(buried("The spare key is in the shed."), "Where did I leave the key?", policy=Policy(off={"recall"}))
     assert view.report.recalled == ()

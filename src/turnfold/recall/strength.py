@@ -21,6 +21,8 @@ _IF_IN_VIEW = {Kind.QUESTION: 0.3, Kind.HINT: 0.5, Kind.PAST: 0.8}
 """What is left of the strength when the tail speaks of the same thing as well as the archive does."""
 _FULL_SHARE = 0.5
 """One message seldom holds more of a question's words than this, even when it is the answer."""
+_CHANCE = 0.05
+"""A match that is both weak and partial, such as 用 for 会员有什么用, counts only if the wording refers back."""
 _RARE = 3
 """A remark wakes only a word that few pieces hold, and that the tail does not."""
 _JUST_SAID = 2
@@ -53,6 +55,8 @@ def strength_of(question: Question, index: Index, upto: int, *, by_meaning: bool
         return 0.0
     # One everyday word in common is chance, even if it is the whole question.
     sureness = min(1.0, held / whole / _FULL_SHARE) * min(1.0, held / rarity(1, folded)) ** 2
+    if kind <= Kind.QUESTION and sureness * held / whole < _CHANCE:
+        return 0.0
     least, most = _RANGES[kind]
     strength = least + (most - least) * sureness
     just_said = sum(weights[term] for term in uses if index.frequency(term, end) > index.frequency(term, recent))
