@@ -59,6 +59,7 @@ class Conversation:
         self._shape = (0, False)
         self._schedule = Schedule(self.log, Shares(0), None)
         self._windows: list[Window] = []
+        self._last_held: dict[tuple[int, int], Shown] = {}
 
     def extend(self, messages: Iterable[Message]) -> None:
         """Append to the log, which does not hold the leading system messages."""
@@ -71,6 +72,7 @@ class Conversation:
             self.log.truncate(length)
             self._schedule.truncate(max(len(self.log.steps) - 1, 0))
             self._windows = [window for window in self._windows if window.end <= length]
+            self._last_held.clear()
 
     def settle(self) -> None:
         """Analyse every message now, and not when a view first needs it."""
@@ -102,7 +104,7 @@ class Conversation:
         if not end or (fits and untouched and not self.codec.policy.fold_every and not (stored and stored.folded_at)):
             return Window(frame.room, len(log.messages), shown=Shown(tuple(range(len(log.messages))), log.tokens))
         if self._shape != (frame.room, frame.has_recall_tool):
-            self._shape, self._windows = (frame.room, frame.has_recall_tool), []
+            self._shape, self._windows, self._last_held = (frame.room, frame.has_recall_tool), [], {}
             self._schedule = Schedule(log, Shares(frame.room), self.codec.policy.fold_every)
         if stored or around is not _ALONE:
             self._windows = [stored] if stored and self._can_resume(stored, frame, around) else []
@@ -161,7 +163,7 @@ class Conversation:
     def _replay(self, frame: Frame, around: Surroundings) -> Window:
         """Go from the last regular fold, or a later window, through each point where the model was called."""
         steps, shares = self.log.steps, Shares(frame.room)
-        presenter = Presenter(self.log, self.codec, frame.has_recall_tool)
+        presenter = Presenter(self.log, self.codec, frame.has_recall_tool, self._last_held)
         closed = len(steps) if steps[-1].awaits_model else len(steps) - 1
         fold = self._schedule.last_fold(closed)
         window = self._windows[-1] if self._windows else Window(frame.room)

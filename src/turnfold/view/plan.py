@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from turnfold.collector import collector_paused
 from turnfold.languages import language_of
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
@@ -67,6 +68,7 @@ class Planner:
                 return self.fold(findings)
         return replace(window, end=self.length, shown=before + newest)
 
+    @collector_paused()  # Or the many things that a fold weighs and drops would hasten a full collection.
     def fold(self, findings: Findings | None = None) -> Window:
         log, shares = self.log, self.shares
         shortest = tail_start(log, self.end, 0, shares)

@@ -11,7 +11,7 @@ from turnfold.memory.log import Log, Step
 from turnfold.messages import Message, Raw
 from turnfold.recall.tool import is_recalled
 from turnfold.text.blocks import aside_block, quote
-from turnfold.view.excerpt import excerpt, excerpt_arguments
+from turnfold.view.excerpt import excerpt, excerpt_arguments, sought_in
 from turnfold.view.window import Entry, Shown
 
 _WORTH_CACHING = 256
@@ -23,6 +23,8 @@ class Presenter:
     log: Log
     codec: Codec
     has_recall_tool: bool
+    last_held: dict[tuple[int, int], Shown]
+    """By its place and limit. Each fold of a tool loop shows it again, and excerpting a long paste is slow."""
 
     def step(self, step: Step, limit: int | None, *, after_fold: bool = False) -> Shown:
         """`after_fold` is for a step that was there before the fold, and so lost the prefix that signed it."""
@@ -36,9 +38,12 @@ class Presenter:
 
     def held(self, step: Step, limit: int) -> Shown:
         """A request from before the fold. Memory has taken in any blocks that an earlier view put before it."""
-        messages = self.log.of(step)
-        raws = [self.codec.wire.unprefixed(raw) for raw in self._repaired(step, messages)[0]]
-        return replace(self._within(limit, raws, messages, may_lighten=True), held=(step.start,))
+        if (key := (step.start, limit)) not in self.last_held:
+            messages = self.log.of(step)
+            raws = [self.codec.wire.unprefixed(raw) for raw in self._repaired(step, messages)[0]]
+            self.last_held.clear()
+            self.last_held[key] = replace(self._within(limit, raws, messages, may_lighten=True), held=(step.start,))
+        return self.last_held[key]
 
     def prefixed(self, shown: Shown, text: str) -> Shown:
         """Put `text` first, inside the opening user message if there is one: some templates refuse two in a row."""
@@ -115,7 +120,7 @@ class Presenter:
         sizes = {part.text: count(part.text) for part in parts}
         floors = [SMALLEST_EXCERPT[part.kind] for part in parts]
         level = _water_level([sizes[part.text] for part in parts], floors, excess)
-        focus = " ".join(call.arguments[:500] for message in messages for call in message.calls)
+        sought = sought_in(" ".join(call.arguments[:500] for message in messages for call in message.calls))
 
         def edit(kind: Editable, text: str, raw: Raw) -> str:
             limit = max(level, SMALLEST_EXCERPT[kind])
@@ -123,7 +128,7 @@ class Presenter:
                 return text
             if kind == "call":
                 return excerpt_arguments(encodable(text), limit, count)
-            return excerpt(encodable(text), limit, count, focus=focus, ref=self._ref(text, raw, messages))
+            return excerpt(encodable(text), limit, count, sought=sought, ref=self._ref(text, raw, messages))
 
         edited = [wire.rewrite(raw, partial(edit, raw=raw)) for raw in raws]
         cut = [raw if new == raw else new for raw, new in zip(raws, edited, strict=True)]

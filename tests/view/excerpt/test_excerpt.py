@@ -8,7 +8,7 @@ from helpers.providers import FORMATS, assert_valid, recount, text_of
 
 from turnfold import compress
 from turnfold.text.tokens import count_o200k as count
-from turnfold.view.excerpt import excerpt, excerpt_arguments
+from turnfold.view.excerpt import excerpt, excerpt_arguments, sought_in
 
 HANDLE = "138****5678#k3f9x2ab"
 ITEMS = [{"id": n, "name": f"item {n}", "status": "failed" if n == 7001 else "ok"} for n in range(40_000)]
@@ -16,7 +16,7 @@ BIG_JSON = json.dumps({"total": len(ITEMS), "items": ITEMS, "next": "page-2"})
 
 
 def test_json_keeps_its_shape_its_failures_and_what_was_asked_for():
-    cut = json.loads(excerpt(BIG_JSON, 250, count, focus='{"id": 31337}'))
+    cut = json.loads(excerpt(BIG_JSON, 250, count, sought=sought_in('{"id": 31337}')))
     assert (cut["total"], cut["next"]) == (40_000, "page-2")
     kept = [item for item in cut["items"] if isinstance(item, dict)]
     assert all(item == ITEMS[item["id"]] for item in kept)
@@ -65,7 +65,7 @@ def test_code_keeps_its_outline(shape):
 )
 def test_prose_keeps_its_start_its_end_and_the_focus(filler, fact, focus):
     sentences = [filler.format(n) for n in range(30_000)]
-    cut = excerpt("".join([*sentences[:15_000], fact, *sentences[15_000:]]), 200, count, focus=focus)
+    cut = excerpt("".join([*sentences[:15_000], fact, *sentences[15_000:]]), 200, count, sought=sought_in(focus))
     assert all(sentence.strip() in cut for sentence in (sentences[0], fact, sentences[-1]))
 
 

@@ -16,13 +16,13 @@ _CLOSE_ENOUGH = 0.93
 _FIELD_NAME = re.compile(r'"\w{1,40}"\s?:')
 
 
-def excerpt(text: str, limit: int, count: Count, *, focus: str = "", ref: str = "") -> str:
+def excerpt(text: str, limit: int, count: Count, *, sought: tuple[str, ...] = (), ref: str = "") -> str:
     """At most `limit` tokens, marked as an excerpt. With a `ref`, the mark says how to page through the rest."""
     if len(text) <= 8 * limit and count(text) <= limit:
         return text
     size = f"excerpt of {len(text):,} characters"
     paging = [f'{size}; read the rest with {TOOL_NAME}(ref="{ref}")', f'{TOOL_NAME}(ref="{ref}")'] if ref else []
-    return _shortened(text, limit, count, _sought(focus), [*paging, size, "excerpt"])
+    return _shortened(text, limit, count, sought, [*paging, size, "excerpt"])
 
 
 def excerpt_arguments(text: str, limit: int, count: Count) -> str:
@@ -80,7 +80,7 @@ def _first_within(texts: Iterable[str], limit: int, count: Count) -> str:
     return next((text for text in texts if count(text) <= limit), "")
 
 
-def _sought(focus: str) -> tuple[str, ...]:
+def sought_in(focus: str) -> tuple[str, ...]:
     """The focus's longest words, which are the likeliest to be rare."""
     found = dict.fromkeys(word.lower() for word in words(_FIELD_NAME.sub(" ", focus[:4000])))
     telling = [word for word in found if len(word.encode()) > 2 and len(word) > 1 and word not in STOP_WORDS]

@@ -32,10 +32,12 @@ class Attention:
 
     def warmth(self, words: tuple[str, ...]) -> float:
         """How far all of a value was mentioned, from 0 to 1."""
-        return sum(min(self.heat.get(word, 0.0), 1.0) for word in words) / len(words) if words else 0.0
+        if self.heat.keys().isdisjoint(words):
+            return 0.0
+        return sum(min(self.heat.get(word, 0.0), 1.0) for word in words) / len(words)
 
     def asks_about(self, piece: Piece) -> bool:
-        return any(term in self._topics for term in piece.topic)
+        return not self._topics.isdisjoint(piece.topic)
 
     def _warm(self, words: tuple[str, ...], weight: float) -> None:
         for word in words:
