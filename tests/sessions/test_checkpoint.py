@@ -1,4 +1,5 @@
 import pickle
+from io import BytesIO
 
 import pytest
 from helpers.histories import history
@@ -49,4 +50,4 @@ def test_it_is_tied_to_the_key_the_policy_and_the_code(monkeypatch):
 @pytest.mark.parametrize("name", ["builtins\nprint", "turnfold.sessions\nMemory", "turnfold.records\ndataclass"])
 def test_loading_builds_nothing_but_data(name):
     with pytest.raises(pickle.UnpicklingError, match="not data"):
-        checkpoint._DataUnpickler(memoryview(f"c{name}\n.".encode()), Policy()).load()
+        checkpoint._DataUnpickler(BytesIO(f"c{name}\n.".encode()), Policy()).load()

@@ -1,5 +1,7 @@
 """The regular folds. They depend on sizes alone, so a cold start finds the last one without rendering the others."""
 
+from typing import NamedTuple
+
 from turnfold.memory.log import Log, Step
 from turnfold.recall.tool import is_recalled
 from turnfold.view.shares import Shares
@@ -42,22 +44,38 @@ def usual_tail_start(log: Log, end: int, shares: Shares) -> int:
     return tail_start(log, end, max(shares.tail, exchange if keeps_exchange else 0), shares)
 
 
+class _State(NamedTuple):
+    steps: int = 0
+    fold: int = 0
+    turn: int = 0
+    """That of the last fold."""
+    load: int = 0
+    request: int | None = None
+    reserved: bool = False
+    """Whether the load includes the allowance."""
+
+
 class Schedule:
     """Follows a growing log and notes where it folds."""
 
     def __init__(self, log: Log, shares: Shares, fold_every: int | None) -> None:
         self._log, self._shares, self._fold_every = log, shares, fold_every
-        # After each step: (last fold's end, its turn, the planned load, the last request, allowance reserved).
-        self._states: list[tuple[int, int, int, int | None, bool]] = []
+        self._now = _State()
+        self._folds = [self._now]
+        """The states to go back to. One for every step would set off a full garbage collection in a long log."""
 
     def truncate(self, steps: int) -> None:
-        del self._states[steps:]
+        while self._folds[-1].steps > steps:
+            self._folds.pop()
+        if self._now.steps > steps:
+            self._now = self._folds[-1]
 
     def last_fold(self, end: int) -> int:
         """The number of steps that the log had at its last regular fold, among the first `end`; 0 before any."""
+        self.truncate(end)
         log, shares = self._log, self._shares
-        fold, turn, load, request, reserved = self._states[-1] if self._states else (0, 0, 0, None, False)
-        for at in range(len(self._states), end):
+        done, fold, turn, load, request, reserved = self._now
+        for at in range(done, end):
             step = log.steps[at]
             load += planned_size(log, step, shares) if fold else step.tokens
             if is_request(log, step):
@@ -67,8 +85,9 @@ class Schedule:
             now = log.messages[step.end - 1].turn
             if step.awaits_model and (load > shares.room or (self._fold_every and now - turn > self._fold_every)):
                 fold, turn, load, reserved = at + 1, now - 1, self._load_after_fold(at + 1, request), False
-            self._states.append((fold, turn, load, request, reserved))
-        return self._states[end - 1][0] if end else 0
+                self._folds.append(_State(fold, fold, turn, load, request))
+        self._now = _State(end, fold, turn, load, request, reserved)
+        return fold
 
     def _load_after_fold(self, end: int, request: int | None) -> int:
         log, shares = self._log, self._shares

@@ -1,6 +1,7 @@
 """How the room is shared out. Room is the budget less the system prompt and the tool schemas."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 TIGHT = 2000
 """Below this there is little cache to keep, so a question may take the room and any call may fold."""
@@ -11,7 +12,7 @@ _LIKELY, _VERY_LIKELY, _SURE = 0.55, 0.85, 0.95
 _FEW_PASSAGES = 60
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Shares:
     room: int
 
@@ -25,12 +26,12 @@ class Shares:
         """The newest message keeps the reply before it, if both fit in this."""
         return int(0.5 * self.room)
 
-    @property
+    @cached_property
     def step(self) -> int:
         """A larger model output or result is excerpted."""
         return int(max(0.18 * self.room, min(0.4 * self.room, 1400)))
 
-    @property
+    @cached_property
     def largest_step(self) -> int:
         """For a step that pictures or reasoning make larger than that. The rest opens the view."""
         return int(0.85 * self.room)

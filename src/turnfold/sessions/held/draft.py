@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 from turnfold.errors import InputError
@@ -86,7 +87,8 @@ class Draft:
         # A message that does not fit the format of the others must fail now, and not every later call.
         self.transcript.thread.conversation()
         left, joined = self.transcript.branches_since(self._saved) if self.live.key.user else ([], [])
-        values = dict(list(self.transcript.values.items())[self._saved.values :])
+        known = self.transcript.values
+        values = dict(list(islice(reversed(known.items()), len(known) - self._saved.values))[::-1])
         documents = documents_of(self.transcript, joined, self.live.masker)
         return Change(self._records, state, documents, [node.number for node in left], values)
 

@@ -48,17 +48,17 @@ def dumps(transcript: Transcript, key: bytes) -> bytes:
     pickler.dispatch_table = _Reducers()
     with collector_paused():
         pickler.dump(transcript)
-    return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getvalue()
+    return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getbuffer()
 
 
 def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
     """None if it is damaged, or was made by other code, under another policy or with another key."""
-    body = memoryview(data)[_SIGNATURE_BYTES:]
-    if not hmac.compare_digest(data[:_SIGNATURE_BYTES], _signature(body, key, policy)):
+    file, body = BytesIO(data), memoryview(data)[_SIGNATURE_BYTES:]  # Neither makes a copy.
+    if not hmac.compare_digest(file.read(_SIGNATURE_BYTES), _signature(body, key, policy)):
         return None
     try:
         with collector_paused():
-            transcript = _DataUnpickler(body, policy).load()
+            transcript = _DataUnpickler(file, policy).load()
     except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
         return None
     return transcript if isinstance(transcript, Transcript) else None
@@ -102,8 +102,8 @@ class _Reducers(dict[type, Callable[[Any], Any]]):
 
 
 class _DataUnpickler(pickle.Unpickler):
-    def __init__(self, body: memoryview, policy: Policy) -> None:
-        super().__init__(BytesIO(body))
+    def __init__(self, file: BytesIO, policy: Policy) -> None:
+        super().__init__(file)
         self._stand_ins = {"_the_policy": lambda: policy, "format_named": lambda name: format_named(name)}
 
     def find_class(self, module: str, name: str) -> Any:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from turnfold.languages import language_of
 from turnfold.languages.en import sessions as english
@@ -35,6 +36,11 @@ class Inheritance:
     """Those that this one has."""
     heritage: Heritage | None = None
     own: tuple[Revision, ...] = ()
+
+    @cached_property
+    def gone_records(self) -> set[tuple[str, int]]:
+        """The session and record of each fact that is gone."""
+        return {(session, record) for session, record, _ in self.gone}
 
     def faults_in(self, window: Window) -> int:
         """When this grows, memory has to be written anew. After a fold that is too dear for what the tail says too."""

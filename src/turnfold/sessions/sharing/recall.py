@@ -48,7 +48,7 @@ def _has_others(live: Live) -> bool:
 def _search_elsewhere(pool: Pool, live: Live, query: str, limit: int) -> list[Passage]:
     wanted = query_terms(query if live.policy.mask else live.masker.copy().mask(query))
     hits = pool.store.search(live.key.user, wanted, limit, exclude=live.key.session)
-    replaced = {(session, record) for session, record, _ in (live.inheritance or NOTHING).gone} if hits else ()
+    replaced = (live.inheritance or NOTHING).gone_records
     found = [replace(passage_of(hit, wanted), replaced=(hit.session, hit.record) in replaced) for hit in hits]
     if live.policy.mask:
         return found
