@@ -71,7 +71,7 @@ def _unmarked(text: str) -> tuple[str, dict[int, int]]:
 def unrelated_talk(language: str) -> list[list[str]]:
     """The tagger's conversations without their marks, each as its messages, the user's first."""
     talks: list[list[str]] = []
-    for path in sorted((HERE.parent / "conversations").glob(f"{language}-assistant-*.txt")):
+    for path in sorted((HERE.parent / "conversations").glob(f"{language}-assistant-[0-9]*.txt")):
         for row in path.read_text(encoding="utf-8").splitlines():
             if row.startswith("# "):
                 talks.append([])

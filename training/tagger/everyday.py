@@ -78,9 +78,13 @@ _THINGS = {
     "en": "shirt jacket phone sofa lamp bag bike desk case rug",
     "zh": "衬衫 外套 手机 沙发 台灯 背包 书桌 窗帘 耳机 报价",
 }
+_TURNS = {
+    "en": ["", "", "", "Actually, ", "Anyway, ", "No wait, ", "On second thought, "],
+    "zh": ["", "", "", "还是", "那就", "算了，", "对了，", "换个话题，"],
+}
 _ASIDES = {
-    "en": "What do you know about X?|Let's talk about X.|How about X|Any thoughts on X?|Explain X.|Write a line on X",
-    "zh": "聊聊X吧|说说X吧。|讲点X的事吧|你觉得X怎么样？|那X呢|给我科普一下X|X是什么|换个话题，X吧",
+    "en": "what do you know about X?|let's discuss X.|tell me about X instead|any thoughts on X?|explain X.|on to X",
+    "zh": "聊聊X吧|说说X吧。|讲点X的事吧|你觉得X怎么样？|给我科普一下X|X是什么|谈谈X",
 }
 _REPLIES = {"en": ["OK.", "Got it.", "Sure.", "Noted."], "zh": ["好的。", "收到", "OK.", "记下了。"]}
 
@@ -101,8 +105,9 @@ def everyday(count: int, random: Random) -> Iterator[Dialogue]:
                 "A: " + random.choice(_REPLIES[language]),
                 "U: " + random.choice(changes).replace("X", f"{{{new}|{old}}}"),
             )
-            if random.random() < 0.3:
+            if random.random() < 0.4:
                 aside = random.choice(_ASIDES[language].split("|")).replace("X", random.choice(_subjects(language)))
-                lines = (*lines[:2], f"U: {aside}", *lines[1:])
+                aside = random.choice(_TURNS[language]) + aside
+                lines = (*lines[:2], f"U: {aside[0].upper()}{aside[1:]}", *lines[1:])
             messages = [parse(line.replace("THING", thing)) for line in lines]
             yield Dialogue(f"plain{language}", f"everyday{language}{number}", messages)

@@ -131,7 +131,7 @@ def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
 def main(data: Path, work: Path) -> None:
     groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
     own, random = list(own_dialogues()), Random(0)
-    made_up = (*plain(own, PLAIN_DIALOGUES, random), *everyday(PLAIN_DIALOGUES // 3, random), *alone(own))
+    made_up = (*plain(own, PLAIN_DIALOGUES, random), *everyday(PLAIN_DIALOGUES // 2, random), *alone(own))
     for dialogue in (*own, *made_up, *sgd(data), *requests(data), *islice(crosswoz(data, random), 0, None, 2)):
         name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
         groups.setdefault(name, []).extend(examples(dialogue))

@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("examples", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--without", choices=["test", "half0", "half1", "none"], default="test")
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--width", type=int, default=96)
     args = parser.parse_args()
     torch.manual_seed(0)

@@ -46,14 +46,17 @@ class TalkWords:
     """Like a promise, it shows that a thing has not happened."""
     either: str
     turning: str
-    """The user goes back on something that they said."""
+    """The user may be going back on something that they said."""
     lifting: str
-    """A limit is taken away."""
+    """Those of its wordings that plainly end a rule or a state."""
+    no_limit: str
     failure: str
     copula: str
     owners: str
     change_cue: str
     addition_cue: str
+    goes_on: str
+    """Opens a clause that adds to the last."""
     about_self: str
     reference: str
     """Its group, if it matches one, is the noun after a demonstrative."""

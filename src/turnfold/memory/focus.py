@@ -23,6 +23,9 @@ class Focus:
     held: int | None = None
     """The index of a folded request whose every word stays in view."""
 
+    said: str = ""
+    """The lines of memory that have been written already."""
+
     @property
     def labels(self) -> dict[str, str]:
         return LABELS[self.language]

@@ -123,10 +123,9 @@ class Clause:
             self.sort_terms(map(describe, self.words))
 
 
-def closeness(span: Span, others: Sequence[Span]) -> list[float]:
-    """The cosine between one value's slot and each of the others'."""
-    whole = np.frombuffer(b"".join([span.slot, *[other.slot for other in others]]), np.int32)
-    slots = whole.reshape(-1, SLOT_SIZE).astype(np.float64)
+def closeness(spans: Sequence[Span]) -> list[float]:
+    """The cosine between the first value's slot and each of the others'."""
+    slots = np.frombuffer(b"".join([span.slot for span in spans]), np.int32).reshape(-1, SLOT_SIZE).astype(np.float64)
     squares = np.einsum("ij,ij->i", slots, slots)
     cosines: list[float] = (slots[1:] @ slots[0] / np.sqrt(squares[0] * squares[1:] + 1)).tolist()
     return cosines

@@ -1,6 +1,7 @@
 """Writes the body of memory: pins and rules first, then what was said and what was done."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.log import Log
@@ -36,10 +37,11 @@ def remembered(sources: Sources, log: Log, around: Surroundings, room: int, focu
         return known
     talk_room = int(room * _talk_share(log, focus))
     talk = sources.talk.render(talk_room, focus)
-    work = sources.work.render(room - cost(talk, focus), focus)
+    work = sources.work.render(room - cost(talk, focus), replace(focus, said=talk))
     left = room - cost(work, focus)
     is_all_in_view = not talk_room and focus.held == 0 and not log.messages[0].carried
-    if left > 1.2 * talk_room and not is_all_in_view:
+    wants_more = cost(talk, focus) >= 0.85 * talk_room or not talk
+    if wants_more and left > 1.04 * talk_room and not is_all_in_view:
         talk = sources.talk.render(left, focus)
     # What memory does not use goes to the tail, so a summary may not take all of it.
     free = min(left - cost(talk, focus), int(_SUMMARY_SHARES[1] * room))

@@ -137,7 +137,9 @@ class Planner:
                 left -= last.tokens - newest.tokens
             room = min(left, shares.memory_limit - frame - cost(fixed, focus))
             spare = min(left - room, shares.room // _SUMMARY_PARTS)
-            body = lines(fixed, remembered(self.sources, self.log, self.around, room, focus, spare))
+            body = lines(
+                fixed, remembered(self.sources, self.log, self.around, room, replace(focus, said=fixed), spare)
+            )
             window = self._with_memory(replace(window, dropped_rules=dropped), earlier + last, body, focus)
             # Parts counted alone can cost a little more once they are joined.
             excess = window.shown.tokens - shares.room

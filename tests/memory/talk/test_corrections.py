@@ -98,3 +98,32 @@ def test_the_assistants_patter_takes_nothing_from_the_user():
     said = ("我想买一台冰箱", "请问您的预算是多少？", "5000吧", "好的，这个价位选择很多，大部分型号都包含送货上门。")
     assert "预算：5000" in memory_of(*said)
     assert ("预算", "8000") in [(fact.key, fact.value) for fact in current(facts_of(*said, "不对，改成8000"))]
+
+
+@pytest.mark.parametrize(
+    ("fact", "aside", "value"),
+    [
+        ("我住在上海", "那就讲个笑话吧", "上海"),
+        ("我最喜欢的颜色是绿色", "还是说说足球吧", "绿色"),
+        ("I live in Leeds.", "Actually, let's talk about jazz instead.", "Leeds"),
+    ],
+)
+def test_a_change_of_subject_replaces_nothing(fact, aside, value):
+    assert value in [found.value for found in current(facts_of(fact, "OK.", aside))]
+
+
+@pytest.mark.parametrize(
+    ("said", "later", "old", "new"),
+    [
+        ("Book me an appointment, it's for myself.", "Sorry, it's for my son.", "myself", "son"),
+        (
+            "Fill in the visa form, purpose tourism.",
+            "I'm at a trade fair, so better say business.",
+            "tourism",
+            "business",
+        ),
+    ],
+)
+def test_an_unclear_correction_is_never_shown_before_what_it_corrects(said, later, old, new):
+    memory = memory_of(said, "OK.", later)
+    assert memory.find(old) < memory.find(new)

@@ -75,6 +75,9 @@ def test_a_system_message_given_once_outlives_the_fold():
     ("rule", "withdrawal"),
     [
         ("Always answer in bullet points.", "You can stop using bullet points."),
+        ("Always answer in French.", "You don't need to use French any more."),
+        ("别打电话", "现在可以打电话了"),
+        ("预算不能超过5000元", "预算不限了"),
         ("Never book flights before 9am.", "Early flights are fine now, forget that rule."),
     ],
 )
@@ -84,3 +87,15 @@ def test_a_rule_is_withdrawn_in_other_words(rule, withdrawal):
 
 def test_a_file_ending_does_not_end_a_sentence():
     assert "Never commit .env files" in memory_of("Never commit .env files.")
+
+
+@pytest.mark.parametrize(
+    ("rule", "remark"),
+    [
+        ("Never give me anything with nuts.", "I stopped eating nuts."),
+        ("Never use tabs.", "I used to like tabs."),
+        ("别打电话", "我可以发短信了"),
+    ],
+)
+def test_a_remark_on_the_same_subject_withdraws_no_rule(rule, remark):
+    assert current(facts_of(rule, "OK.", remark), "rule")

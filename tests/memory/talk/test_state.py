@@ -158,3 +158,30 @@ def test_a_request_that_tools_have_worked_on_is_not_called_open():
     memory = turnfold.compress(request["messages"], budget=2000).report.memory
     assert "regression test" in memory
     assert "(open)" not in memory
+
+
+@pytest.mark.parametrize("budget", range(70, 200, 10))
+def test_a_question_of_yes_or_no_is_not_cut_into_a_refusal(budget):
+    assert "不能" not in memory_of("对了，你能不能给次卧装个空调", budget=budget).replace("能不能", "")
+
+
+@pytest.mark.parametrize(
+    ("offer", "reply", "label"),
+    [
+        ("您可以选择七天无理由退货，或者免费换新。您看呢？", "好的", "商定"),
+        ("I can give you a refund, or send a replacement. What would you like?", "Yes please.", "agreed"),
+    ],
+)
+def test_a_yes_to_two_alternatives_agrees_to_neither(offer, reply, label):
+    assert label not in memory_of("空调坏了" if label == "商定" else "My heater is broken.", offer, reply)
+
+
+def test_a_request_that_was_carried_out_is_not_open_because_of_a_promise():
+    memory = memory_of("Please put our PO number on the invoices.", "I have added it. It will show from next month.")
+    assert "PO number" in memory
+    assert "(open)" not in memory
+
+
+def test_a_clause_that_goes_on_about_the_user_is_personal_too():
+    personal = [fact.text for fact in facts_of("I'm Priya, a nurse in Manchester.") if fact.personal]
+    assert any("Manchester" in text for text in personal)

@@ -19,16 +19,16 @@ WORDS = TalkWords(
         they them their do does did have has had will would can could shall should may might must just really very also
         too please thanks thank there here what when where which who how why about if then than some any all one ok okay
         yes yeah no not don't oh well sure like want need get got make let let's actually instead now sorry wait change
-        changed update updated switch go up out into help look looking find new back
+        changed update updated switch go up out into help look looking find new back stop using
     """,
     disposable="""
-        a an the is am are be been has have had i i'm i'd i've it it's that that's there please just really very also
-        some me you your you're would like want need can could which and so well
+        a an the been i'm i'd i've please just really very also some your well
     """,
     openers="""
+        i is am are it it's that that's there me you you're would like want need can could which and so have
         do to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but
     """,
-    around_values="good nice located called named will be find",
+    around_values="good nice located called named will be find is are i it it's that me you would like want can which",
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
         wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under
@@ -80,7 +80,8 @@ WORDS = TalkWords(
         r"|\bgo ahead and\b|\bcan (?:now )?(?:spend|afford)\b"
         r"|\b(?:drop|lift|remove|cancel|ignore|forget|scrap|no)\b[^.!?]{0,30}\b(?:limit|rule|restriction|cap|ban)s?\b"
     ),
-    lifting=r"\bno (?:\w+ )?(?:limit|cap|restriction)\b",
+    lifting=r"\b(?:no longer|any ?more)\b|\b(?:fine|ok|okay|allowed|can|may|works?)\b.{0,40}\b(?:now|again)\W*$",
+    no_limit=r"\bno (?:\w+ )?(?:limit|cap|restriction)\b|\bcan stop\b",
     failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",
     owners="my our your his her their",
@@ -89,6 +90,7 @@ WORDS = TalkWords(
         r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|sorry|wrong|mistake|typo|rather|now|new|no|not|wait)\b"
     ),
     addition_cue=r"\b(?:also|too|another|as well|add|plus|other|second|extra|both)\b",
+    goes_on=r"(?:oh )?(?:and|also|plus|then)\b",
     about_self=(
         r"\bmy (?!order|ticket|booking|reservation|case|refund|package|parcel|code|password|request)\w|\bcall me\b"
         r"|\bi(?:'m| am)(?! (?:(?!train|study|learn|liv|work|expect|mov)\w+ing"

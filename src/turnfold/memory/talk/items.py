@@ -85,7 +85,7 @@ class Item:
 class Topic:
     want: int | None
     answered: bool = False
-    """The assistant has given information or made an offer, and has left nothing pending."""
+    """Something has come of it: information, an offer, or second thoughts."""
     section: str = ""
     """The heading that a carried line stood under."""
 

@@ -14,7 +14,7 @@ from turnfold.recognize.values import MEASURES
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "will": 0.12, "fix": 0.12}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.45, 0.35, 0.7
+_LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.4, 0.35, 0.7
 _OPEN_QUESTION = 0.6
 _OWN_WORDS = 0.06
 _WORTH_SAYING = 0.3

@@ -14,10 +14,11 @@ from turnfold.memory.talk.writing.wording import BARE, CORE, TERSE, WHOLE, has_c
 _WORTHLESS = 0.02
 _CONVEYS = {CORE: 0.7, BARE: 0.88, TERSE: 1.0, WHOLE: 1.04}
 """The share of an item's worth that a reader gets from each wording."""
+_CLEAR, _WORTH_CUTTING = 0.6, 0.2
 _IF_LABELLED = 0.3
 _COST_POWER = 0.7
 """A long name is no less needed than a short one, so length counts for less than in a plain knapsack."""
-_MOST_MISFITS = 8
+_MOST_MISFITS = 20
 """Past this, whatever still fits is there only for being short."""
 _PASSES = 3
 
@@ -27,11 +28,11 @@ Wordings = Callable[[int, int], tuple[str, int]]
 
 def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) -> str:
     ranked = rank(ledger, focus, room)
-    candidates = [c for c in ranked if c.worth > _WORTHLESS and c.item.message.index != focus.held]
+    candidates = [c for c in ranked if c.worth > _WORTHLESS and not _is_in_view(c.item, focus)]
     is_audit = focus.policy.style == "audit"
     # Someone who is upset is quoted, not digested.
     upset = {c.item.message.index for c in candidates if c.item.kind == "feel" and c.item.clause.matters > 0.5}
-    shortest = [_shortest(c.item, c.item.message.index in upset) for c in candidates]
+    shortest = [_shortest(c, c.item.message.index in upset) for c in candidates]
 
     @cache
     def written(place: int, length: int) -> tuple[str, int]:
@@ -56,10 +57,19 @@ def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) 
     return best
 
 
-def _shortest(item: Item, is_upset: bool) -> int:
+def _is_in_view(item: Item, focus: Focus) -> bool:
+    """In the request that is held, or in the sentence of a rule."""
+    return item.message.index == focus.held or (item.by_user and item.clause.sentence.rstrip("。.") in focus.said)
+
+
+def _shortest(candidate: Candidate, is_upset: bool) -> int:
+    """Where the tagger or the ranker is unsure of a clause, cutting it down would leave noise."""
+    item = candidate.item
     if item.kind == "feel" or item.is_doubtful:
         return WHOLE
-    return TERSE if is_upset or item.may_bind else CORE if has_core(item) else BARE
+    if is_upset or item.may_bind or item.clause.matters < _CLEAR or candidate.worth < _WORTH_CUTTING:
+        return TERSE
+    return CORE if has_core(item) else BARE
 
 
 def _conveyed(item: Item, length: int) -> float:

@@ -32,12 +32,21 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
             continue
         scores = odds("linker", describe_pairs(ledger, new, found, said))
         old, chance = olds[int(scores.argmax())], float(scores.max() / (1 + scores.sum()))
-        if chance > _SURE_ENOUGH:
+        if chance > _SURE_ENOUGH and not _changes_the_subject(ledger, item, old):
             replace(ledger, old, at)
         elif chance > _WORTH_A_DOUBT:
             # Both stay, in order: a guess could take a true fact away.
             ledger.journal.set(old, "doubt", chance)
             item.doubts = old.item
+
+
+def _changes_the_subject(ledger: Ledger, item: Item, old: Value) -> bool:
+    """Words about something else may only sound like a change: "and £50 for the car", "let's discuss jazz instead"."""
+    earlier, clause = ledger.items[old.item], item.clause
+    if not item.by_user or not clause.terms or not clause.terms.isdisjoint(ledger.terms_of(earlier)):
+        return False
+    adds = lexicon.GOES_ON.match(clause.text) and not lexicon.PLAIN_CHANGE.search(clause.sentence)
+    return bool(adds) or (earlier.personal and old.span.type == "text" and not item.personal)
 
 
 def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:

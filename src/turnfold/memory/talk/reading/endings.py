@@ -58,15 +58,15 @@ def _answers_directly(ledger: Ledger, report: Item) -> bool:
 def _lifted(ledger: Ledger, item: Item) -> Item | None:
     """The rule, or the statement about themselves, that a user now says the opposite of: "you can call me now"."""
     clause = item.clause
-    if not item.by_user or item.kind in ("ask", "want") or not ledger.personal:
+    if not item.by_user or item.kind == "ask" or not ledger.personal:
         return None
-    if not (item.kind == "fix" and not item.values) and not lexicon.TURNING.search(clause.text):
+    if not (item.kind == "fix" and not item.values) and not lexicon.LIFTING.search(clause.text):
         return None
     words = clause.all_terms
     for earlier in (ledger.items[at] for at in reversed(ledger.personal[-_MOST_RULES:])):
         if earlier.status or earlier.message is item.message or words.isdisjoint(own := earlier.subject_terms):
             continue
-        is_opposite = earlier.clause.is_qualified != clause.is_qualified or lexicon.LIFTING.search(clause.text)
+        is_opposite = earlier.clause.is_qualified != clause.is_qualified or lexicon.NO_LIMIT.search(clause.text)
         is_same_matter = own <= words or (words <= own and earlier.kind == "rule")
         if is_opposite and is_same_matter and not any(span.type in MEASURES for span in clause.spans):
             return earlier

@@ -19,7 +19,9 @@ def bind_answers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item]) -
         if own and (asked := next((q for q in questions if own & set(q.clause.attributes)), None)):
             item.question = asked.id
     questions = [question for question in questions if all(item.question != question.id for item in said)]
-    answers = [item for item in said if item.kind in _ANSWERS and not item.clause.attributes]
+    # People answer first, and then go on to other things.
+    opening = said[: len(questions) + 1] if said[0].by_user else said
+    answers = [item for item in opening if item.kind in _ANSWERS and not item.clause.attributes]
     with_values = [item for item in answers if item.values]
     if len(questions) > 1 and len(questions) != len(with_values):
         return

@@ -37,7 +37,7 @@ class Intake:
         self._ledger, self._policy = ledger, policy
         self._marks: list[int] = []
         """For each message, where the journal stood before it."""
-        self.spoken: list[Message] = []
+        self._spoken: list[Message] = []
         self._gists: list[bytes] = []
         """What the tagger passed on from each spoken message."""
         self.instructions: list[Message] = []
@@ -61,12 +61,12 @@ class Intake:
                     take_carried(self._ledger, message, self._policy)
                 if message.role == "system" and message.text:
                     journal.append(self.instructions, message)
-                if message.calls and self.spoken:
-                    endings.note_taken_up(self._ledger, self.spoken[-1].turn)
+                if message.calls and self._spoken:
+                    endings.note_taken_up(self._ledger, self._spoken[-1].turn)
                 if reading := readings.get(message.index):
                     self._take(message, reading.clauses)
                     journal.append(self._gists, reading.gist)
-                    journal.append(self.spoken, message)
+                    journal.append(self._spoken, message)
 
     def _utterances(self, messages: Sequence[Message]) -> dict[int, Utterance]:
         utterances: dict[int, Utterance] = {}
@@ -75,7 +75,7 @@ class Intake:
             # What the assistant says beside a call is about that call, and is remembered with it.
             if message.role in ("user", "assistant") and not message.calls and (words := _words(message)):
                 if previous is None:
-                    previous = _words(self.spoken[-1]) if self.spoken else []
+                    previous = _words(self._spoken[-1]) if self._spoken else []
                 utterances[message.index] = Utterance(words, message.role == "user", previous)
                 previous = words
         return utterances
@@ -115,14 +115,14 @@ class Intake:
 
     def _items_before(self, message: Message, by_user: bool) -> list[Item]:
         """What the other speaker has just said."""
-        if not self.spoken or (self.spoken[-1].role == "user") == by_user:
+        if not self._spoken or (self._spoken[-1].role == "user") == by_user:
             return []
-        return [item for item in self._ledger.items[-40:] if item.message is self.spoken[-1]]
+        return [item for item in self._ledger.items[-40:] if item.message is self._spoken[-1]]
 
     def _label(self, message: Message) -> str:
         from turnfold.intents import load_classifier
 
-        previous = next((other.text for other in reversed(self.spoken[-4:]) if other.role == "user"), None)
+        previous = next((other.text for other in reversed(self._spoken[-4:]) if other.role == "user"), None)
         prediction = load_classifier(str(self._policy.intents)).predict(message.text, previous)
         return prediction.label if prediction.confident else ""
 

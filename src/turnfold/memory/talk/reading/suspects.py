@@ -47,7 +47,7 @@ def suspects(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Suspect]:
         shares_words = not about.isdisjoint(ledger.terms_of(ledger.items[suspect.value.item]))
         return suspect.closeness + (suspect.value.span.text in text) / 2 + shares_words / 3
 
-    found = list(map(Suspect, olds.values(), closeness(new.span, [old.span for old in olds.values()])))
+    found = list(map(Suspect, olds.values(), closeness([value.span for value in (new, *olds.values())])))
     least = max(sorted(promises := list(map(promise, found)))[-_MOST:][0], _FAR_APART)
     if item.by_user:
         says_change = bool(lexicon.PLAIN_CHANGE.search(text))

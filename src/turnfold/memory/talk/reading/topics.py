@@ -103,5 +103,6 @@ def _open(ledger: Ledger, want: int | None) -> None:
 
 def _join(ledger: Ledger, item: Item) -> None:
     item.topic = ledger.current_topic
-    if not item.by_user and item.kind != "ask" and item.clause.matters >= _SURE:
-        ledger.journal.set(ledger.topics[item.topic], "answered", item.kind != "will")
+    is_answer = item.kind == "drop" or (not item.by_user and item.kind not in ("ask", "will"))
+    if is_answer and item.clause.matters >= _SURE and not ledger.topics[item.topic].answered:
+        ledger.journal.set(ledger.topics[item.topic], "answered", True)

@@ -9,7 +9,7 @@ from turnfold.recognize.tagger import ATTRIBUTE, KEEP, VALUE
 
 CORE, BARE, TERSE, WHOLE = range(4)
 """The values with their labels; a phrase without its empty words; that phrase as spoken; the whole clause."""
-_AS_LIKELY = (1.0, 1.0, 0.3, 0.05)
+_AS_LIKELY = (1.0, 1.0, 0.5, 0.05)
 """For each length: an edge further out is taken if its chance is this share of the likeliest one's."""
 _NEEDED = CERTAIN // 4
 _DANGLING = lexicon.LINKS | lexicon.JOINERS
@@ -142,13 +142,13 @@ def _extent(item: Item, keys: list[str], value: Value) -> tuple[int, int]:
     shares_label = value.replaced_by is not None and end < len(roles) and max(roles[end:]) >= VALUE
     while start and roles[start - 1] < VALUE:
         key = keys[start - 1]
-        serves = key in lexicon.LINKS or key in lexicon.DISPOSABLE or key in lexicon.JOINERS
+        serves = key in _DANGLING or key in lexicon.AROUND_VALUES or key in lexicon.COPULAS
         negates = key in lexicon.QUALIFIERS and item.kind in ("fix", "fact")
         if not (serves or negates or (roles[start - 1] == ATTRIBUTE and not shares_label)):
             break
         start -= 1
     is_count = value.span.type == "number" and not value.span.unit and item.kind != "want"
-    if end < len(keys) and roles[end] < VALUE and (keys[end] in lexicon.DISPOSABLE or is_count):
+    if end < len(keys) and roles[end] < VALUE and (keys[end] in lexicon.OPENERS or is_count):
         end += 1
     return start, end
 

@@ -4,7 +4,7 @@ import math
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.work.ledger import Ledger
-from turnfold.memory.work.pieces import Piece
+from turnfold.memory.work.pieces import Piece, mentions_in
 from turnfold.text.terms import terms
 
 _RECENT_MESSAGES = 30
@@ -16,7 +16,7 @@ _REQUEST = 0.6
 class Attention:
     def __init__(self, ledger: Ledger, focus: Focus) -> None:
         self.heat: dict[str, float] = {}
-        self.in_view: set[str] = set()
+        self.in_view = set(mentions_in(focus.said))
         recent = ledger.messages[-_RECENT_MESSAGES:]
         for age, message in enumerate(reversed(recent)):
             weight = _BY_ROLE[message.role] / (1 + age / _HALF_LIFE)
