@@ -15,6 +15,7 @@ import numpy as np
 from everyday import everyday
 from generated import alone, plain
 from marks import Dialogue, Marked, alike, own_dialogues
+from obvious import obvious
 from public import crosswoz, requests, sgd
 
 from turnfold.recognize.tagger import ATTRIBUTE, CLAUSE_COLUMNS, KEEP, KINDS, MORE_VALUE, SKIP, VALUE
@@ -132,6 +133,7 @@ def main(data: Path, work: Path) -> None:
     groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
     own, random = list(own_dialogues()), Random(0)
     made_up = (*plain(own, PLAIN_DIALOGUES, random), *everyday(PLAIN_DIALOGUES // 2, random), *alone(own))
+    made_up += (*obvious(PLAIN_DIALOGUES, random),)
     for dialogue in (*own, *made_up, *sgd(data), *requests(data), *islice(crosswoz(data, random), 0, None, 2)):
         name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
         groups.setdefault(name, []).extend(examples(dialogue))

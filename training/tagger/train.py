@@ -17,7 +17,14 @@ from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, ROLES, SLOT_SIZE, V
 
 MATTERS = CLAUSE_COLUMNS.index("matters")
 RATE, DECAY = 0.01, 0.3
-MIX = {("en-", "zh-"): (208, 8), ("plain",): (24, 0), ("sgd",): (32, 1), ("crosswoz",): (24, 0), ("requests",): (8, 0)}
+MIX = {
+    ("en-", "zh-"): (208, 8),
+    ("plain",): (24, 0),
+    ("obvious",): (16, 0),
+    ("sgd",): (32, 1),
+    ("crosswoz",): (24, 0),
+    ("requests",): (8, 0),
+}
 """For each source: the messages in a batch, and the corrections beside them."""
 _IMPOSSIBLE = -1e4
 

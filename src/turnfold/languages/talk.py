@@ -50,6 +50,15 @@ class TalkWords:
     lifting: str
     """Those of its wordings that plainly end a rule or a state."""
     no_limit: str
+    courtesy: str
+    yet: str
+    reservation: str
+    """A yes that holds something back."""
+    always: str
+    """Wordings of a rule that the tagger must all but rule out to overrule."""
+    conditions: str
+    unreal: str
+    """Before a value: it is only supposed, or the change to it is forbidden."""
     failure: str
     copula: str
     owners: str

@@ -26,9 +26,11 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, be
         return 0.0
     if any(re.search(pattern, sentence) for pattern in policy.rule_patterns):
         return 1.0
-    if lexicon.WITHDRAWAL.search(text):
+    if lexicon.WITHDRAWAL.search(text) or lexicon.COURTESY.search(text):
         return 0.0
     chance = chances[_RULE]
+    if lexicon.ALWAYS.search(text) and chance + chances[FIX] > _DOUBTFUL / 2 and not sentence.endswith(("?", "？")):
+        return max(chance, _SURE_RULE)
     if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
         return chance * chance
     # "Don't tempt me" is worded like a rule, so a marker only lowers the bar.

@@ -40,9 +40,9 @@ class Guesses(NamedTuple):
         valued = roles[VALUE] + roles[MORE_VALUE]
         likeliest = np.where(_in_values(valued, is_word), VALUE + (roles[MORE_VALUE] >= roles[VALUE]), other)
         sure, opens, closes, needs, corrects = (
-            line.tobytes() for line in (np.vstack([valued, tags.words]) * CERTAIN).astype(np.uint8)
+            line.tobytes() for line in (np.concatenate([valued[None], tags.words]) * CERTAIN).astype(np.uint8)
         )
-        sums = np.cumsum(tags.slots, axis=0, dtype=np.int32)
+        sums = tags.slots.cumsum(axis=0, dtype=np.int32)
         return cls(likeliest.astype(np.uint8).tobytes(), sure, opens, closes, needs, corrects, sums)
 
 
@@ -129,6 +129,8 @@ class Marker:
                 at += 1
                 continue
             stop = self._value_end(at, end)
+            if stop - 1 > at and self.words[stop - 1].key in lexicon.LINKS:
+                roles[stop - 1], stop = KEEP, stop - 1
             roles[at:stop] = value_roles(stop - at)
             spans.append(self._span(start, at, stop, attribute.strip()))
             at, attribute = stop, ""

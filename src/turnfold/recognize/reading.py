@@ -9,6 +9,7 @@ import numpy as np
 from turnfold.policy import Policy
 from turnfold.recognize.clause import Clause
 from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of, might_bind
+from turnfold.recognize.lexicon import CONDITIONS
 from turnfold.recognize.marking import Guesses, Marker
 from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, MESSAGES_SEEN, tag
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
@@ -84,8 +85,14 @@ class _Reader:
         matters = [row[MATTERS] for row in chances]
         found: list[Clause] = []
         last_end, first = -1, 0
-        for at, (_, end) in enumerate(pairwise(bounds)):
+        for at, (start, end) in enumerate(pairwise(bounds)):
             if self._marker.runs_on(end) and max(matters[first : at + 2]) > _WORTH_A_LOOK[False]:
+                continue
+            if (
+                self._by_user
+                and max(matters[at + 1 : at + 2], default=0) > _WORTH_A_GUESS
+                and self._sets_condition(start, end)
+            ):
                 continue
             start, best = bounds[first], at if at == first else max(range(first, at + 1), key=matters.__getitem__)
             if clause := self._clause(start, end, chances[best], found[-1] if last_end == start else None):
@@ -93,6 +100,11 @@ class _Reader:
                 last_end = end
             first = at + 1
         return found
+
+    def _sets_condition(self, start: int, end: int) -> bool:
+        """What follows it would mislead alone, so the two are read as one."""
+        words = self._marker.words
+        return words[start].key in CONDITIONS and words[end - 1].key not in SENTENCE_ENDS
 
     def _clause(self, start: int, end: int, chances: list[float], before: Clause | None) -> Clause | None:
         marker, by_user, policy = self._marker, self._by_user, self._policy

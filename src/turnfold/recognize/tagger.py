@@ -70,24 +70,24 @@ def load_weights(path: Traversable) -> dict[str, Floats]:
 def tag(batch: Batch, gists_before: Sequence[bytes] = ()) -> Tags:
     """`gists_before` are those of the messages that came before the batch."""
     net, starts = weights(), batch.clause_starts
-    gaps = np.flatnonzero(batch.rows[:, 0] == 0)
+    is_gap = batch.rows[:, 0] == 0
+    (gaps,), (clause_gaps,) = is_gap.nonzero(), is_gap[starts].nonzero()
     summed = net["rows"].take(batch.rows.T, axis=0).sum(axis=0, dtype=np.int16)
     words = _settled(summed * np.float32(ACTIVATION_UNIT / WEIGHT_UNIT), gaps)
     for layer, dilation in enumerate(DILATIONS):
         words = _block(words, f"word{layer}", dilation, gaps)
 
     clauses = np.maximum.reduceat(words, starts)
-    clause_gaps = np.flatnonzero(batch.rows[starts, 0] == 0)
     gists = np.maximum.reduceat(clauses, clause_gaps[:-1])
     before = b"".join(gists_before[-MESSAGES_SEEN:]).rjust(MESSAGES_SEEN * gists.shape[1], b"\0")
     run = np.concatenate([np.frombuffer(before, np.uint8).reshape(MESSAGES_SEEN, -1), gists])
-    context = _linear(np.hstack([run[at : at + len(gists)] for at in range(MESSAGES_SEEN + 1)]), "context")
+    context = _linear(np.concatenate([run[at : at + len(gists)] for at in range(MESSAGES_SEEN + 1)], 1), "context")
     clauses[:-1] += context.repeat(clause_gaps[1:] - clause_gaps[:-1], axis=0)
     clauses = _settled(clauses, clause_gaps)
     for layer in range(CLAUSE_LAYERS):
         clauses = _block(clauses, f"clause{layer}", 1, clause_gaps)
 
-    words += _linear(clauses, "down").repeat(np.diff(starts, append=len(words)), axis=0)
+    words[: starts[-1]] += _linear(clauses[:-1], "down").repeat(starts[1:] - starts[:-1], axis=0)
     scores = _linear(_block(_settled(words, gaps), "last", 1, gaps), "words")
     logits = np.ascontiguousarray(scores[:, :-SLOT_SIZE].T)
     odds = _odds(logits)
@@ -100,7 +100,7 @@ def tag(batch: Batch, gists_before: Sequence[bytes] = ()) -> Tags:
 
 
 def _odds(logits: Floats) -> Floats:
-    odds: Floats = np.exp((logits / _LOGIT_UNIT).clip(-30, 30))
+    odds: Floats = np.exp(np.minimum(np.maximum(logits / _LOGIT_UNIT, -30), 30))
     return odds
 
 
@@ -123,12 +123,15 @@ def _block(inputs: Floats, name: str, dilation: int, gaps: NDArray[np.intp]) -> 
     outputs = _linear(around, name)
     np.maximum(outputs, 0, out=outputs)
     outputs += inputs
-    return _settled(outputs, gaps)
+    return _capped(outputs, gaps)
 
 
 def _settled(values: Floats, gaps: NDArray[np.intp]) -> Floats:
+    return _capped(np.maximum(values, -ACTIVATION_LIMIT, out=values), gaps)
+
+
+def _capped(values: Floats, gaps: NDArray[np.intp]) -> Floats:
     np.rint(values, out=values)
     np.minimum(values, ACTIVATION_LIMIT, out=values)
-    np.maximum(values, -ACTIVATION_LIMIT, out=values)
     values[gaps] = 0
     return values

@@ -127,3 +127,41 @@ def test_a_change_of_subject_replaces_nothing(fact, aside, value):
 def test_an_unclear_correction_is_never_shown_before_what_it_corrects(said, later, old, new):
     memory = memory_of(said, "OK.", later)
     assert memory.find(old) < memory.find(new)
+
+
+@pytest.mark.parametrize("said", ["帮我订不靠窗的座位。", "帮我订票，不靠窗。"])
+def test_a_value_replaces_its_own_negation(said):
+    memory = memory_of(said, "好的。", "改成靠窗。")
+    assert "靠窗" in memory
+    assert "不" not in memory.partition("\n")[2].partition("随便")[0]
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (("The meeting is on Tuesday.", "OK.", "Don't move it to Thursday."), ["Tuesday"]),
+        (("My flight is on March 3.", "OK.", "If it gets cancelled, change it to March 5."), ["March 3", "If it gets"]),
+        (("会议定在周二下午3点。", "好的。", "不要改到周四，周四我没空。"), ["周二"]),
+        (("会议定在周二下午3点。", "好的。", "如果下雨就改到周五。"), ["周二", "如果下雨"]),
+        (
+            ("The meeting is on Tuesday.", "Noted.", "Move it to Thursday.", "Sorry, Thursday is not available."),
+            ["Tuesday"],
+        ),
+        (("我叫张伟。", "好的。", "我叫了外卖。"), ["张伟"]),
+        (("I live in Boston.", "OK.", "If I moved to Denver, would it be cheaper?"), ["Boston"]),
+        (("Move £200 to the holiday pot.", "Done.", "And £50 to car repairs."), ["£200", "£50"]),
+        (
+            (
+                "I'm allergic to peanuts.",
+                "OK.",
+                "My wife is allergic to shellfish.",
+                "OK.",
+                "Sorry, not peanuts, cashews.",
+            ),
+            ["allergic to shellfish", "cashews"],
+        ),
+    ],
+)
+def test_a_change_that_did_not_happen_takes_nothing_away(texts, values):
+    memory = memory_of(*texts, budget=500, turns=25)
+    assert [value for value in values if value not in memory] == []

@@ -99,3 +99,25 @@ def test_a_file_ending_does_not_end_a_sentence():
 )
 def test_a_remark_on_the_same_subject_withdraws_no_rule(rule, remark):
     assert current(facts_of(rule, "OK.", remark), "rule")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Never call me.", "OK.", "You can call me now.", "I have scheduled a call for you."),
+        ("别给我打电话。", "OK.", "可以给我打电话了", "已为您安排回电。"),
+        ("Never send the invoice.", "OK.", "Please send the invoice, you can send the invoice now."),
+    ],
+)
+def test_a_request_can_lift_a_rule(texts):
+    assert not current(facts_of(*texts), "rule")
+    assert "withdrawn" not in [fact.status for fact in current(facts_of(*texts), "intent")]
+
+
+def test_a_limit_that_is_set_again_stands_once():
+    rules = current(facts_of("Keep your answers under 100 words.", "OK.", "Keep your answers under 50 words."), "rule")
+    assert [rule.value for rule in rules] == ["Keep your answers under 50 words"]
+
+
+def test_a_second_rule_is_no_correction():
+    assert len(current(facts_of("Never phone me.", "OK.", "Always use metric units."), "rule")) == 2

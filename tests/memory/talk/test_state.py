@@ -147,7 +147,7 @@ def test_messages_that_open_with_one_long_template_are_no_heartbeat():
 
 @pytest.mark.parametrize(
     ("text", "key", "value"),
-    [("我叫王磊", "姓名", "王磊"), ("My dentist appointment is on March 20.", "appointment", "March 20")],
+    [("我叫王磊", "姓名", "王磊"), ("My dentist appointment is on March 20.", "dentist", "March 20")],
 )
 def test_what_users_say_of_themselves_is_personal_state(text, key, value):
     assert [fact.personal for fact in current(facts_of(text)) if key in fact.key and fact.value == value] == [True]
@@ -185,3 +185,32 @@ def test_a_request_that_was_carried_out_is_not_open_because_of_a_promise():
 def test_a_clause_that_goes_on_about_the_user_is_personal_too():
     personal = [fact.text for fact in facts_of("I'm Priya, a nurse in Manchester.") if fact.personal]
     assert any("Manchester" in text for text in personal)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "Please refund order 88812345.",
+            "Your refund has not been issued yet.",
+            "Please also update my address to 5 Elm St.",
+            "I have updated your address.",
+        ),
+        ("帮我退款。", "退款还没有到账。"),
+    ],
+)
+def test_a_request_that_still_waits_has_not_ended(texts):
+    assert current(facts_of(*texts), "intent")[0].status == "open"
+
+
+def test_a_yes_that_holds_back_agrees_to_nothing():
+    offer = ("I need a hotel.", "Would you like me to book the Hilton for $200?")
+    assert "agreed" not in memory_of(*offer, "Yes, but don't book it yet.")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("If it rains, move the party to Friday.", "If it rains"), ("I used to work at Google.", "used to")],
+)
+def test_the_audit_style_keeps_conditions_and_the_past(text, words):
+    assert words in memory_of(text, style="audit")

@@ -32,7 +32,7 @@ WORDS = TalkWords(
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
         wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under
-        over least most max maximum minimum before after within
+        used over least most max maximum minimum before after within
     """,
     negating_prefixes=(),
     links="from to in at on for by with per",
@@ -60,9 +60,10 @@ WORDS = TalkWords(
         r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
     withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies"
-    r"|\byou can stop\b|\bno need to\b.{0,40}\bany ?more",
+    r"|\byou can stop\b|\b(?:no|don'?t) need to\b.{0,40}\bany ?more",
     outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
-    incoming=r"\b(?:make (?:it|that)|i meant|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
+    incoming=r"\b(?:make (?:it|that)|i meant|go back to"
+    r"|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
     plain_change=(
         r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam|cancel)(?:e|es|ed|ion|led)?\b"
         r"|\b(?:instead|actually|scratch|make (?:it|that)|meant|wrong|mistake|typo|rather|after all|no longer)\b"
@@ -82,7 +83,15 @@ WORDS = TalkWords(
     ),
     lifting=r"\b(?:no longer|any ?more)\b|\b(?:fine|ok|okay|allowed|can|may|works?)\b.{0,40}\b(?:now|again)\W*$",
     no_limit=r"\bno (?:\w+ )?(?:limit|cap|restriction)\b|\bcan stop\b",
-    failure=r"\b(?:failed|unsuccessful|unable|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
+    courtesy=r"don'?t (?:worry|mention it)\W*$",
+    yet=r"\byet\b",
+    reservation=r"\bbut (?:please )?(?:do not|don'?t|not|wait|hold)\b",
+    always=r"^\W*(?:always|never(?! mind))\b|\bfrom now on\b|\bi(?:'m| am) (?!not)(?:\w+ )?allergic to\b",
+    conditions="if unless",
+    unreal=r"\b(?:if|unless)\b(?! (?:possible|you can|you could|so|not)\b)"
+    r"|\b(?:do not|don'?t|never) (?:change|move|switch|make|update)\b",
+    failure=r"\b(?:failed|unsuccessful|unable|(?:has|have)(?: not|n't)"
+    r"|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",
     owners="my our your his her their",
     change_cue=(

@@ -9,6 +9,7 @@ from turnfold.memory.talk.reading.suspects import SURE, names_another, spells_ou
 from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.writing.wording import interchangeable
 from turnfold.recognize import lexicon
+from turnfold.recognize.values import MEASURES
 
 _WORTH_A_DOUBT, _SURE_ENOUGH = 0.15, 0.6
 _ECHO_REACH = 60
@@ -19,6 +20,8 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
     for at in item.values:
         new = ledger.values[at]
         if new.replaced_by is not None or repeats_replaced(ledger, new, item):
+            continue
+        if _is_unreal(item, new):
             continue
         if item.personal and new.span.type == "text" and _took_only_place(ledger, item, at):
             continue
@@ -40,6 +43,22 @@ def link(ledger: Ledger, item: Item, said: Sequence[Item]) -> None:
             item.doubts = old.item
 
 
+def restore_refused(ledger: Ledger, said: Sequence[Item], before: Sequence[Item]) -> None:
+    """A change that the assistant turns down leaves the old value standing."""
+    refusals = [item.clause.text for item in said if item.kind == "fail" and item.clause.matters > SURE]
+    for at in (at for item in before if refusals for at in item.values):
+        if any(ledger.values[at].span.text in refusal for refusal in refusals):
+            for old in (old for old in ledger.values[max(at - _ECHO_REACH, 0) : at] if old.replaced_by == at):
+                ledger.journal.set(old, "replaced_by", None)
+                ledger.journal.set(ledger.items[ledger.values[at].item], "doubts", old.item)
+                ledger.journal.set(ledger.values[at], "replaces", None)
+
+
+def _is_unreal(item: Item, new: Value) -> bool:
+    """Nothing is changed by "if it rains, make it Friday", or by "don't move it to Friday"."""
+    return item.by_user and bool(lexicon.UNREAL.search(item.clause.before(new.span)))
+
+
 def _changes_the_subject(ledger: Ledger, item: Item, old: Value) -> bool:
     """Words about something else may only sound like a change: "and £50 for the car", "let's discuss jazz instead"."""
     earlier, clause = ledger.items[old.item], item.clause
@@ -54,7 +73,12 @@ def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:
     new = ledger.values[at]
     before = item.clause.before(new.span)
     key = next((key for key, pattern in lexicon.ONE_AT_A_TIME.items() if pattern.search(before)), "")
-    if not key or _YEAR.search(item.clause.text) or lexicon.ADDITION_CUE.search(item.clause.text):
+    if (
+        not key
+        or item.clause.stop.strip().endswith(("?", "？"))
+        or _YEAR.search(item.clause.text)
+        or lexicon.ADDITION_CUE.search(item.clause.text)
+    ):
         return False
     for old in (ledger.values[place] for place in ledger.values_by_key.get(key, [])[-1:]):
         # A street in the town that was named adds to it.
@@ -94,6 +118,8 @@ def _restates(ledger: Ledger, new: Value, old: Value) -> bool:
     one, other = ledger.items[new.item], ledger.items[old.item]
     if not one.clause.terms or one.clause.terms != other.clause.terms or new.span.type != old.span.type:
         return False
+    if one.kind == other.kind == "rule" and len(one.values) == len(other.values) == 1 and new.span.type in MEASURES:
+        return interchangeable(new.span, old.span) and one.clause.before(new.span) == other.clause.before(old.span)
     for item, value in ((one, new), (other, old)):
         if not item.by_user or len(item.values) > 1 or item.clause.is_qualified or not item.clause.states(value.span):
             return False
@@ -134,7 +160,9 @@ def replace(ledger: Ledger, old: Value, by: int) -> None:
     item = ledger.items[new.item]
     for place in ledger.values_by_normal[old.span.normal][-_ECHO_REACH:]:
         echo = ledger.values[place]
-        if echo.replaced_by is None and (echo is old or _is_echo(ledger, echo, old, item)):
+        # 靠窗 replaces 不靠窗, and is spelled like it.
+        is_echo = echo.span.normal != new.span.normal and _is_echo(ledger, echo, old, item)
+        if echo.replaced_by is None and (echo is old or is_echo):
             ledger.journal.set(echo, "replaced_by", by)
     new.key = old.key if old.key and (not new.span.attribute or old.key in item.clause.text) else new.key
     new.replaces = old.item

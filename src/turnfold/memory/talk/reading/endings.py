@@ -19,10 +19,9 @@ _MERE_NOD = 60
 def settle(ledger: Ledger, item: Item) -> None:
     """Let a report or a withdrawal set the status of what it is about."""
     is_sure = item.clause.matters >= _SURE or (item.kind == "drop" and lexicon.WITHDRAWAL.search(item.clause.text))
-    target = _withdrawn(ledger, item) if is_sure and item.kind == "drop" else None
-    if target := target or _lifted(ledger, item):
+    if target := _lifted(ledger, item) or (_withdrawn(ledger, item) if is_sure and item.kind == "drop" else None):
         _set_status(ledger, target, "withdrawn", item)
-        item.withdraws, item.topic = target.id, target.topic
+        item.withdraws, item.topic = target.id, item.topic if item.is_request else target.topic
         item.clause.matters = max(item.clause.matters, _SURE)
     if target or not is_sure:
         return
@@ -30,6 +29,8 @@ def settle(ledger: Ledger, item: Item) -> None:
     if want is None or item.kind not in ("done", "fail") or item.clause.kind_chance < _PLAINLY_A_REPORT:
         return
     wishes = [other for other in ledger.items[want : want + 8] if other.topic == item.topic and other.is_request]
+    if not wishes or (item.kind == "fail" and lexicon.YET.search(item.clause.text)):
+        return
     request = max(wishes, key=lambda wish: len(wish.subject_terms & item.subject_terms))
     is_about_it = request.subject_terms & item.subject_terms or (len(wishes) == 1 and _answers_directly(ledger, item))
     if is_about_it and request.is_surely_request and request.status != "withdrawn":
@@ -51,6 +52,9 @@ def note_taken_up(ledger: Ledger, turn: int) -> None:
 
 def _answers_directly(ledger: Ledger, report: Item) -> bool:
     """A bare "done" that follows the user's yes, with no other request raised beside this one."""
+    recent = ledger.items[max(report.id - _MOST_REQUESTS, 0) : report.id]
+    if any(item.by_user and not item.subject_terms.isdisjoint(report.clause.terms) for item in recent):
+        return False
     is_latest = report.topic == len(ledger.topics) - 1 and report.kind == "done"
     return is_latest and len(report.subject_terms) <= 3 and not raised_together(ledger, report.topic - 1, report.topic)
 

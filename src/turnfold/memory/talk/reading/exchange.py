@@ -51,7 +51,7 @@ def mark_options(ledger: Ledger, said: Sequence[Item]) -> None:
 
 def settle_offers(ledger: Ledger, said: Sequence[Item], before: Sequence[Item], text: str) -> None:
     offers = [item for item in before if item.kind == "offer"]
-    if not offers:
+    if not offers or lexicon.RESERVATION.search(text[:_SHORT_CHOICE]):
         return
     kinds = {item.kind for item in said if item.clause.matters > _LIKELY}
     if chosen := _chosen(ledger, said, offers, text):

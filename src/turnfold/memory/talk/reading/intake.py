@@ -38,6 +38,7 @@ class Intake:
         self._marks: list[int] = []
         """For each message, where the journal stood before it."""
         self._spoken: list[Message] = []
+        self._last_words: list[Word] = []
         self._gists: list[bytes] = []
         """What the tagger passed on from each spoken message."""
         self.instructions: list[Message] = []
@@ -47,6 +48,7 @@ class Intake:
         if length < len(self._marks):
             self._ledger.journal.rewind(self._marks[length])
             del self._marks[length:]
+            self._last_words = _words(self._spoken[-1]) if self._spoken else []
 
     def extend(self, messages: Sequence[Message]) -> None:
         journal = self._ledger.journal
@@ -70,14 +72,11 @@ class Intake:
 
     def _utterances(self, messages: Sequence[Message]) -> dict[int, Utterance]:
         utterances: dict[int, Utterance] = {}
-        previous: list[Word] | None = None
         for message in messages:
             # What the assistant says beside a call is about that call, and is remembered with it.
             if message.role in ("user", "assistant") and not message.calls and (words := _words(message)):
-                if previous is None:
-                    previous = _words(self._spoken[-1]) if self._spoken else []
-                utterances[message.index] = Utterance(words, message.role == "user", previous)
-                previous = words
+                utterances[message.index] = Utterance(words, message.role == "user", self._last_words)
+                self._last_words = words
         return utterances
 
     def _take(self, message: Message, clauses: list[Clause]) -> None:
@@ -100,6 +99,7 @@ class Intake:
         exchange.bind_answers(ledger, said, before)
         if not by_user:
             exchange.mark_options(ledger, said)
+            corrections.restore_refused(ledger, said, before)
         elif policy.uses("offers"):
             exchange.settle_offers(ledger, said, before, message.text)
         topics.place(ledger, said)

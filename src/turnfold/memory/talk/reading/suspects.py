@@ -48,6 +48,9 @@ def suspects(ledger: Ledger, at: int, said: Sequence[Item]) -> list[Suspect]:
         return suspect.closeness + (suspect.value.span.text in text) / 2 + shares_words / 3
 
     found = list(map(Suspect, olds.values(), closeness([value.span for value in (new, *olds.values())])))
+    # Someone who names the old value means that one.
+    named = [s for s in found if s.value.span.type == new.span.type and s.value.span.text in text and item.by_user]
+    found = named or found
     least = max(sorted(promises := list(map(promise, found)))[-_MOST:][0], _FAR_APART)
     if item.by_user:
         says_change = bool(lexicon.PLAIN_CHANGE.search(text))
@@ -66,7 +69,9 @@ def _may_correct(new: Value, item: Item) -> bool:
     if chance < _LIKELY and item.kind in ("ask", "no", "feel", "drop"):
         return False
     # The tagger sees two messages back, so it cannot know that a plain statement was made before.
-    if chance < _CONCEIVABLE and not (clause.matters > _LIKELY and (new.key or clause.states(new.span))):
+    if chance < _CONCEIVABLE and not (
+        clause.matters > _LIKELY and (new.key or item.kind == "rule" or clause.states(new.span))
+    ):
         return False
     return chance > _VERY_LIKELY or not lexicon.ADDITION_CUE.search(clause.text)
 

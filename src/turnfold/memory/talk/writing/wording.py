@@ -1,4 +1,4 @@
-"""Writes one item in the speaker's own words, at one of four lengths. Words are left out, never put in."""
+"""Writes one item in the speaker's own words, at one of four lengths. Only a corrected value is put in."""
 
 from collections.abc import Collection
 
@@ -143,7 +143,7 @@ def _extent(item: Item, keys: list[str], value: Value) -> tuple[int, int]:
     while start and roles[start - 1] < VALUE:
         key = keys[start - 1]
         serves = key in _DANGLING or key in lexicon.AROUND_VALUES or key in lexicon.COPULAS
-        negates = key in lexicon.QUALIFIERS and item.kind in ("fix", "fact")
+        negates = key in (lexicon.QUALIFIERS if item.kind in ("fix", "fact") else lexicon.NEGATING_PREFIXES)
         if not (serves or negates or (roles[start - 1] == ATTRIBUTE and not shares_label)):
             break
         start -= 1
