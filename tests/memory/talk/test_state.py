@@ -214,3 +214,8 @@ def test_a_yes_that_holds_back_agrees_to_nothing():
 )
 def test_the_audit_style_keeps_conditions_and_the_past(text, words):
     assert words in memory_of(text, style="audit")
+
+
+def test_an_open_request_outlasts_small_talk():
+    said = ("我还想买一台白色的冰箱", "请问您的预算是多少？", "8000吧", "好的。")
+    assert "冰箱（待办）" in memory_of(*said, budget=70)

@@ -155,6 +155,11 @@ class Ledger:
             return item.clause.terms
         return item.clause.terms | self.items[item.question].clause.terms
 
+    def is_open(self, item: Item) -> bool:
+        """A request that was answered but not reported done is not: it may have been a mere enquiry."""
+        topic = self.topics[item.topic]
+        return topic.want == item.id and item.is_surely_request and not (item.status or topic.answered)
+
     def is_heartbeat(self, item: Item) -> bool:
         """Its message keeps coming, word for word. What a user has to keep insisting on is no heartbeat."""
         if not item.fingerprint or len(self.messages_by_text[item.fingerprint]) < _HEARTBEAT_REPEATS:

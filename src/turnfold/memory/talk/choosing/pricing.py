@@ -15,7 +15,7 @@ _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
 _LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.4, 0.35, 0.7
-_OPEN_QUESTION = 0.6
+_OPEN_QUESTION, _OPEN_REQUEST = 0.6, 0.9
 _OWN_WORDS = 0.06
 _WORTH_SAYING = 0.3
 _SAID_ELSEWHERE = 0.2
@@ -24,8 +24,9 @@ _NEWER = 1.2
 _AS_GOOD_A_HOME = 0.5
 _SPARE = 0.2
 """Below this, an item may well find no room, so nothing else relies on it."""
+_DOUBTED = 0.4
 _SHORT_VALUE = 3
-_SAID_ONCE = {True: ("fact", "want", "ask", "feel", "fix", "yes"), False: ("fact", "ask")}
+_SAID_ONCE = {True: ("fact", "want", "ask", "feel", "fix", "yes", "drop"), False: ("fact", "ask")}
 """For a user and for the assistant: kinds whose repeats add nothing."""
 
 
@@ -45,7 +46,7 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
     for candidate in candidates.values():
         if (want := ledger.topics[candidate.item.topic].want) is not None and want in candidates:
             candidates[want].worth = max(candidates[want].worth, _HEADLINE * candidate.worth)
-        if (doubted := candidate.item.doubts) is not None and doubted in candidates:
+        if (doubted := candidate.item.doubts) is not None and doubted in candidates and candidate.worth:
             # A value that may be out of date is not shown without the newer one.
             candidate.worth = max(candidate.worth, _NEWER * candidates[doubted].worth)
     return list(candidates.values())
@@ -111,10 +112,17 @@ class _Pricer:
                 at for at, gain in gains.items() if gain < min(_SPARE, top) and self._ledger.values[at].is_option
             }
         candidate.worth = sum(gains.values()) + self._words(item, line, has_news=bool(gains))
+        # The ranker seldom sees small talk that is repeated or echoed, and overrates it.
+        candidate.worth *= min(1, _DOUBTED + clause.matters)
         if item.by_user and item.kind != "ask" and len(clause.all_terms) > 1:
             # Where the tagger is unsure and there is room, the user's own clause is the safe thing to keep.
             candidate.worth = max(candidate.worth, _OWN_WORDS * (1 + clause.matters))
-        if item.question is None and item.kind in _SAID_ONCE[item.by_user] and clause.all_terms:
+        if (
+            item.question is None
+            and item.withdraws is None
+            and item.kind in _SAID_ONCE[item.by_user]
+            and clause.all_terms
+        ):
             candidate.worth *= clause.text not in self._clauses_shown
             self._clauses_shown.add(clause.text)
         if candidate.worth > _SPARE:
@@ -153,6 +161,8 @@ class _Pricer:
         worth = max(self._chance[item.id, None], _LEAST.get(item.kind, 0) * clause.matters**2, clause.binds)
         if item.kind == "ask" and item.message.index == self._last_folded:
             worth = _OPEN_QUESTION
+        elif self._ledger.is_open(item):
+            worth = max(worth, _OPEN_REQUEST * clause.matters)
         is_said = not about or any(about <= earlier for earlier in line.sayings[-12:])
         if is_said and not item.carried and item.kind != "drop":
             worth *= 0.3 if item.kind in ("done", "fail") else 0.1

@@ -25,7 +25,7 @@ def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], fo
         text = f"{lead}{labels['colon'] if item.values else labels['asked']}{text}"
     if item.label:
         text += f" #{quote(item.label)}"
-    if item.kind == "want" and (status := _status(ledger, item)):
+    if item.kind == "want" and (status := "open" if ledger.is_open(item) else item.status):
         text += labels["bracket"].format(labels[status])
     return text
 
@@ -92,14 +92,6 @@ def _lead(ledger: Ledger, item: Item) -> str:
     if value:
         return value.key if question.clause.matters > _SURE and terms(value.key) else ""
     return wording(ledger, question, BARE)
-
-
-def _status(ledger: Ledger, want: Item) -> str:
-    """A request that was answered but not reported done has no label: it may have been a mere enquiry."""
-    if want.status:
-        return want.status
-    topic = ledger.topics[want.topic]
-    return "open" if topic.want == want.id and want.is_surely_request and not topic.answered else ""
 
 
 def _line_of(item: Item) -> int:
