@@ -219,3 +219,18 @@ def test_the_audit_style_keeps_conditions_and_the_past(text, words):
 def test_an_open_request_outlasts_small_talk():
     said = ("我还想买一台白色的冰箱", "请问您的预算是多少？", "8000吧", "好的。")
     assert "冰箱（待办）" in memory_of(*said, budget=70)
+
+
+@pytest.mark.parametrize("budget", range(70, 130, 6))
+def test_a_name_from_a_list_is_not_shown_without_what_the_list_is_of(budget):
+    said = (
+        "帮我找家酒店",
+        "推荐云栖酒店。",
+        "周边有什么景点？",
+        "周边景点有西湖, 灵隐寺。",
+        "酒店电话是多少？",
+        "电话是0571-88881234。",
+    )
+    memory = memory_of(*said, budget=budget)
+    assert "云栖酒店" in memory
+    assert "周边" in memory or not re.search("西湖|灵隐寺", memory)

@@ -52,6 +52,11 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
     return list(candidates.values())
 
 
+def _in_passing(item: Item, value: Value) -> bool:
+    """A question or a list is a poor home for a value that is also stated."""
+    return item.kind == "ask" or value.is_option
+
+
 def _least_for(value: Value, item: Item) -> float:
     if value.span.type in ("id", "order", "phone", "email") and item.by_user:
         return _LEAST_FOR_A_REFERENCE
@@ -94,14 +99,15 @@ class _Pricer:
         scores = odds("ranker", features)
         self._chance = {(item.id, at): p for (item, at), p in zip(units, (scores / (1 + scores)).tolist(), strict=True)}
         self._best: dict[tuple[int, str], float] = defaultdict(float)
-        self._stated = {(i.topic, v.span.normal) for i in items if i.kind != "ask" for v in ledger.values_of(i)}
+        mentions = ((item, value) for item in items for value in ledger.values_of(item))
+        self._stated = {(item.topic, value.span.normal) for item, value in mentions if not _in_passing(item, value)}
         for item, at in units:
             if at is not None:
                 key = (item.topic, ledger.values[at].span.normal)
                 self._best[key] = max(self._best[key], self._chance[item.id, at])
         self._lines: dict[int, _Line] = defaultdict(_Line)
         self._values_shown: set[str] = set()
-        self._clauses_shown: set[str] = set()
+        self._clauses_shown: set[tuple[int | None, str]] = set()
 
     def next(self, item: Item) -> Candidate:
         candidate, line, clause = Candidate(item), self._lines[item.topic], item.clause
@@ -123,8 +129,10 @@ class _Pricer:
             and item.kind in _SAID_ONCE[item.by_user]
             and clause.all_terms
         ):
-            candidate.worth *= clause.text not in self._clauses_shown
-            self._clauses_shown.add(clause.text)
+            # The same limit for another request is news.
+            saying = (item.topic if any(span.type in MEASURES for span in clause.spans) else None, clause.text)
+            candidate.worth *= saying not in self._clauses_shown
+            self._clauses_shown.add(saying)
         if candidate.worth > _SPARE:
             line.sayings.append(self._ledger.terms_of(item) | clause.value_terms)
         return candidate
@@ -143,7 +151,7 @@ class _Pricer:
                 own = best = 1.0
             if line.gives(name, value):
                 candidate.omitted.update([at] if line.can_omit(value, item) else [])
-            elif own < _AS_GOOD_A_HOME * best or (item.kind == "ask" and (item.topic, name) in self._stated):
+            elif own < _AS_GOOD_A_HOME * best or (_in_passing(item, value) and (item.topic, name) in self._stated):
                 gains[at] = 0.0
             else:
                 gains[at] = best * (

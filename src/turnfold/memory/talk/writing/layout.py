@@ -73,7 +73,7 @@ def audit(ledger: Ledger, item: Item, focus: Focus) -> str:
 
 
 def _lead(ledger: Ledger, item: Item) -> str:
-    """For words that mean nothing alone: what was asked, or what the corrected value was the value of."""
+    """For words that mean nothing alone: what was asked, what was corrected, or what the list was of."""
     clause = item.clause
     if clause.attributes or item.carried:
         return ""
@@ -84,6 +84,8 @@ def _lead(ledger: Ledger, item: Item) -> str:
             not value.key and (clause.terms or len(source.clause.terms) > 2)
         )
         return "" if is_clear or len(key := key_of(ledger, value)) < 2 else key
+    if value and value.is_option and clause.follows and not clause.terms:
+        return _head_of_list(ledger, item)
     if item.question is None or (item.kind not in ("yes", "no") and clause.terms):
         return ""
     question = ledger.items[item.question]
@@ -92,6 +94,13 @@ def _lead(ledger: Ledger, item: Item) -> str:
     if value:
         return value.key if question.clause.matters > _SURE and terms(value.key) else ""
     return wording(ledger, question, BARE)
+
+
+def _head_of_list(ledger: Ledger, member: Item) -> str:
+    """Alone, a name from a list would read as the owner of the values after it."""
+    while member.id and not member.clause.terms and ledger.items[member.id - 1].message is member.message:
+        member = ledger.items[member.id - 1]
+    return "".join(member.clause.attributes[:1])
 
 
 def _line_of(item: Item) -> int:

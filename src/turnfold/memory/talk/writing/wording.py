@@ -33,7 +33,14 @@ def wording(ledger: Ledger, item: Item, length: int, omitted: Collection[int] = 
 
 def has_core(item: Item) -> bool:
     """Its values can stand without its other words, which is not so of an act or of what users say of themselves."""
-    return bool(item.values) and item.kind in ("fact", "offer", "ask", "yes") and not item.personal
+    is_plain = item.kind in ("fact", "offer", "ask", "yes") and not item.personal
+    return bool(item.values) and is_plain and not _is_unlabelled_answer(item)
+
+
+def _is_unlabelled_answer(item: Item) -> bool:
+    """Cut down to a name, it would read as the owner of the values after it."""
+    is_answer = not item.by_user and item.kind == "fact" and item.question is not None
+    return is_answer and all(span.type == "text" and not span.attribute for span in item.clause.spans)
 
 
 def stand_in(ledger: Ledger, value: Value) -> Value | None:
@@ -74,6 +81,7 @@ def _kept(item: Item, keys: list[str], length: int) -> list[bool]:
     if not spans and (sum(map(_is_content, keys[start:end])) < 2 or item.kind in ("drop", "fail", "no")):
         # One word alone seldom says what was meant.
         start, end = _edges(item.clause, WHOLE)
+    start = 0 if spans and _is_unlabelled_answer(item) else start
     end = _past_brackets(keys, start, end)
     is_bare = length <= BARE and item.kind not in ("drop", "no", "fail")
     while is_bare and start < end - 1 and roles[start] < ATTRIBUTE and keys[start] in lexicon.OPENERS:
@@ -114,8 +122,8 @@ def _keep_around(span: Span, keys: list[str], kept: list[bool], phrase: range) -
 
 
 def _edges(clause: Clause, length: int) -> tuple[int, int]:
-    """Where the tagger would open and close a note that holds the values and the needed words."""
-    core = [at for at, role in enumerate(clause.roles) if role >= VALUE or clause.needs[at] > _NEEDED]
+    """Where the tagger would open and close a note that holds the values, their labels and the needed words."""
+    core = [at for at, role in enumerate(clause.roles) if role >= ATTRIBUTE or clause.needs[at] > _NEEDED]
     opens = clause.opens[: core[0] + 1] if core else clause.opens
     least = _AS_LIKELY[length] * max(opens)
     start = next(at for at, chance in enumerate(opens) if chance >= least)
@@ -139,7 +147,7 @@ def _is_content(key: str) -> bool:
 def _extent(item: Item, keys: list[str], value: Value) -> tuple[int, int]:
     """A value with the words that only serve it."""
     roles, start, end = item.clause.roles, value.span.start, value.span.end
-    shares_label = value.replaced_by is not None and end < len(roles) and max(roles[end:]) >= VALUE
+    shares_label = (value.replaced_by is not None or value.is_option) and max(roles[end:], default=0) >= VALUE
     while start and roles[start - 1] < VALUE:
         key = keys[start - 1]
         serves = key in _DANGLING or key in lexicon.AROUND_VALUES or key in lexicon.COPULAS
