@@ -234,3 +234,10 @@ def test_a_name_from_a_list_is_not_shown_without_what_the_list_is_of(budget):
     memory = memory_of(*said, budget=budget)
     assert "云栖酒店" in memory
     assert "周边" in memory or not re.search("西湖|灵隐寺", memory)
+
+
+def test_asking_about_an_offer_does_not_agree_to_it():
+    history = json.loads((Path(__file__).parents[3] / "examples/support-zh.json").read_text(encoding="utf-8"))
+    memory = turnfold.compress(history, budget=1300).report.memory
+    assert "橡木" in memory
+    assert "商定松木" not in memory

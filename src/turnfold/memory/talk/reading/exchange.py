@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from turnfold.memory.talk.items import Item, Ledger
 from turnfold.recognize import lexicon
+from turnfold.text.sentences import is_question
 
 _ANSWERS = ("fact", "fix", "yes", "no")
 _LIKELY = 0.3
@@ -69,7 +70,11 @@ def _chosen(ledger: Ledger, said: Sequence[Item], offers: Sequence[Item], text: 
     """The offer that the user picks by its place or by repeating its value."""
     if not _are_alternatives(ledger, offers) or any(item.kind == "no" for item in said):
         return []
-    named = {span.normal for item in said for span in item.clause.spans}
+    # Asking about an offer is not taking it.
+    stated = [item for item in said if item.kind != "ask" and not is_question(item.clause.sentence)]
+    if not stated:
+        return []
+    named = {span.normal for item in stated for span in item.clause.spans}
     if picked := [offer for offer in offers if any(span.normal in named for span in offer.clause.spans)]:
         return picked if len(offers) > 1 or len(picked[0].values) == 1 else []
     places = [at for at, pattern in enumerate(lexicon.ORDINALS) if pattern.search(text[:_SHORT_CHOICE])]
