@@ -132,8 +132,12 @@ def examples(dialogue: Dialogue) -> Iterator[tuple[np.ndarray, ...]]:
 def main(data: Path, work: Path) -> None:
     groups: dict[str, list[tuple[np.ndarray, ...]]] = {}
     own, random = list(own_dialogues()), Random(0)
-    made_up = (*plain(own, PLAIN_DIALOGUES, random), *everyday(PLAIN_DIALOGUES // 2, random), *alone(own))
-    made_up += (*obvious(PLAIN_DIALOGUES, random),)
+    made_up = (
+        *plain(own, PLAIN_DIALOGUES, random),
+        *everyday(PLAIN_DIALOGUES // 2, random),
+        *alone(own),
+        *obvious(PLAIN_DIALOGUES, random),
+    )
     for dialogue in (*own, *made_up, *sgd(data), *requests(data), *islice(crosswoz(data, random), 0, None, 2)):
         name = f"{dialogue.source}.{'test' if held_out(dialogue) else 'train'}.half{half(dialogue)}"
         groups.setdefault(name, []).extend(examples(dialogue))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, Kind
+from turnfold.text.sentences import is_question
 
 MATTERS, NEEDED, _RULE, FIX, _DROP, _WANT = map(
     CLAUSE_COLUMNS.index, ("matters", "needed", "rule", "fix", "drop", "want")
@@ -28,10 +29,10 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, be
         return 1.0
     if lexicon.WITHDRAWAL.search(text) or lexicon.COURTESY.search(text):
         return 0.0
-    chance = chances[_RULE]
-    if lexicon.ALWAYS.search(text) and chance + chances[FIX] > _DOUBTFUL / 2 and not sentence.endswith(("?", "？")):
+    chance, asks = chances[_RULE], is_question(sentence)
+    if not asks and chance + chances[FIX] > _DOUBTFUL / 2 and lexicon.ALWAYS.search(text):
         return max(chance, _SURE_RULE)
-    if sentence.endswith(("?", "？")) or max(chances[_DROP], chances[FIX]) > max(chances[_RULE], 0.6):
+    if asks or max(chances[_DROP], chances[FIX]) > max(chance, 0.6):
         return chance * chance
     # "Don't tempt me" is worded like a rule, so a marker only lowers the bar.
     if begun >= _SURE_RULE or lexicon.PLAIN_RULE.search(text):

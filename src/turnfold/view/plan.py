@@ -9,6 +9,7 @@ from turnfold.memory.log import Log
 from turnfold.memory.talk import may_have_notes
 from turnfold.recall import Findings
 from turnfold.text.blocks import aside_block, memory_block
+from turnfold.text.sentences import is_question
 from turnfold.view.compose import cost, lines, remembered, standing, summary_in
 from turnfold.view.present import Presenter
 from turnfold.view.schedule import is_request, planned_size, step_limit, tail_start, usual_tail_start
@@ -112,7 +113,7 @@ class Planner:
             return shortest
         if shares.room < TINY and usual < shortest:
             previous = log.steps[shortest - 1]
-            asks = log.messages[previous.end - 1].text.rstrip().endswith(("?", "？"))
+            asks = is_question(log.messages[previous.end - 1].text)
             return shortest - 1 if asks and not previous.leans and previous.tokens <= shares.tail else shortest
         return usual
 

@@ -10,6 +10,7 @@ from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.writing.wording import interchangeable
 from turnfold.recognize import lexicon
 from turnfold.recognize.values import MEASURES
+from turnfold.text.sentences import is_question
 
 _WORTH_A_DOUBT, _SURE_ENOUGH = 0.15, 0.6
 _ECHO_REACH = 60
@@ -75,7 +76,7 @@ def _took_only_place(ledger: Ledger, item: Item, at: int) -> bool:
     key = next((key for key, pattern in lexicon.ONE_AT_A_TIME.items() if pattern.search(before)), "")
     if (
         not key
-        or item.clause.stop.strip().endswith(("?", "？"))
+        or is_question(item.clause.stop)
         or _YEAR.search(item.clause.text)
         or lexicon.ADDITION_CUE.search(item.clause.text)
     ):
@@ -158,11 +159,11 @@ def replace(ledger: Ledger, old: Value, by: int) -> None:
     """Retire `old` with its echoes, and let the new value take over what was known of it."""
     new, source = ledger.values[by], ledger.items[old.item]
     item = ledger.items[new.item]
+    # 靠窗 replaces 不靠窗, and is spelled like it.
+    has_echoes = old.span.normal != new.span.normal
     for place in ledger.values_by_normal[old.span.normal][-_ECHO_REACH:]:
         echo = ledger.values[place]
-        # 靠窗 replaces 不靠窗, and is spelled like it.
-        is_echo = echo.span.normal != new.span.normal and _is_echo(ledger, echo, old, item)
-        if echo.replaced_by is None and (echo is old or is_echo):
+        if echo.replaced_by is None and (echo is old or (has_echoes and _is_echo(ledger, echo, old, item))):
             ledger.journal.set(echo, "replaced_by", by)
     new.key = old.key if old.key and (not new.span.attribute or old.key in item.clause.text) else new.key
     new.replaces = old.item

@@ -67,8 +67,7 @@ def subject_of(ledger: Ledger, item: Item) -> str:
     """What an item is about, without its values."""
     clause = item.clause
     about = (
-        role in (KEEP, ATTRIBUTE) and _is_content(word.strip().lower())
-        for word, role in zip(clause.words, clause.roles, strict=True)
+        role in (KEEP, ATTRIBUTE) and _is_content(key) for key, role in zip(clause.keys, clause.roles, strict=True)
     )
     own = _joined(list(clause.words), list(about), clause.roles)
     return own if own or item.question is None else subject_of(ledger, ledger.items[item.question])
