@@ -16,11 +16,18 @@ class TalkWords:
     """Disposable too, at the start of a clause."""
     around_values: str
     """Disposable too, in a clause whose values say what it is about."""
+    abbreviations: str
+    """Their full stop ends no sentence."""
     qualifiers: str
     """Negations, limits and conditions: a clause that loses one says something else."""
     negating_prefixes: tuple[str, ...]
     links: str
     """They tell what the value after them is for."""
+    modifiers: str
+    """Before an attribute, they make it another one."""
+    origins: str
+    destinations: str
+    """Words before a value that set it at one end of a journey or of a span of time."""
     before_dates: str
     joiners: str
     """They stand between the members of a list."""
@@ -54,6 +61,20 @@ class TalkWords:
     yet: str
     reservation: str
     """A yes that holds something back."""
+    nod: str
+    """A whole message that only shows that the user is listening."""
+    arranging: str
+    noting: str
+    cancelling: str
+    """Three acts that a report may tell of without the thing itself having been done."""
+    consent: str
+    hedge: str
+    """What is said with it is not yet, or no longer, meant."""
+    negation: str
+    refusal: str
+    """In a reply: what the user had in mind cannot or should not be done."""
+    question: str
+    """Makes a clause a question without a question mark."""
     always: str
     """Wordings of a rule that the tagger must all but rule out to overrule."""
     conditions: str

@@ -10,10 +10,15 @@ import numpy as np
 from turnfold.recognize import lexicon
 from turnfold.recognize.tagger import ATTRIBUTE, MORE_VALUE, SLOT_SIZE, VALUE, Kind
 from turnfold.recognize.words import Word, describe
+from turnfold.text.sentences import is_question
 
-BRACKETS = {"(": ")", "（": "）", "《": "》"}
+ASIDES = {"(": ")", "（": "）"}
+TITLES = {"《": "》", "「": "」", "“": "”"}
+BRACKETS = ASIDES | TITLES
+_LONGEST_BRACKET = 16
 CERTAIN = 255
 """A word's chances are kept as one byte each."""
+_FIGURES = re.compile(r"\d+|[一二两三四五六七八九十]+")
 _ATTRIBUTE_RUN = re.compile(bytes([ATTRIBUTE]) + b"+")
 
 
@@ -84,15 +89,39 @@ class Clause:
         return any(role < VALUE and lexicon.qualifies(key, before) for role, key, before in places)
 
     @property
+    def asks(self) -> bool:
+        return is_question(self.stop) or bool(lexicon.QUESTION.search(self.text))
+
+    @property
+    def is_negated(self) -> bool:
+        return bool(lexicon.NEGATION.search(self.text))
+
+    @property
     def attributes(self) -> list[str]:
         return ["".join(self.words[run.start() : run.end()]).strip() for run in _ATTRIBUTE_RUN.finditer(self.roles)]
 
     def before(self, span: Span) -> str:
         return "".join(self.words[: span.start])
 
+    def word_before(self, span: Span) -> str:
+        return next((key for key in reversed(self.keys[: span.start]) if key not in lexicon.DISPOSABLE), "")
+
     def states(self, span: Span) -> bool:
         """It says that something is this value."""
         return not lexicon.COPULAS.isdisjoint(self.keys[max(span.start - 2, 1) : span.start])
+
+    def differs_from(self, other: "Clause") -> bool:
+        """Both give a value of one sort, in figures, and those are not the same."""
+        for span in self.spans:
+            figures = set(_FIGURES.findall(span.normal)) if span.type != "text" else set()
+            rivals = [
+                set(_FIGURES.findall(own.normal))
+                for own in other.spans
+                if (own.type, own.unit) == (span.type, span.unit)
+            ]
+            if figures and rivals and all(own and own.isdisjoint(figures) for own in rivals):
+                return True
+        return False
 
     def sort_terms(self, words: Iterable[Word]) -> None:
         about: list[str] = []
@@ -129,6 +158,14 @@ def closeness(spans: Sequence[Span]) -> list[float]:
     squares = np.einsum("ij,ij->i", slots, slots)
     cosines: list[float] = (slots[1:] @ slots[0] / np.sqrt(squares[0] * squares[1:] + 1)).tolist()
     return cosines
+
+
+def bracketed(keys: Sequence[str]) -> list[range]:
+    """The stretches from an opening bracket to its closing one."""
+    if BRACKETS.keys().isdisjoint(keys):
+        return []
+    openings = ((at, keys[at : at + _LONGEST_BRACKET]) for at, key in enumerate(keys) if key in BRACKETS)
+    return [range(at, at + rest.index(end) + 1) for at, rest in openings if (end := BRACKETS[rest[0]]) in rest]
 
 
 def value_roles(length: int) -> bytes:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon
-from turnfold.recognize.clause import BRACKETS, CERTAIN, Clause, Span, value_roles
+from turnfold.recognize.clause import ASIDES, BRACKETS, CERTAIN, TITLES, Clause, Span, bracketed, value_roles
 from turnfold.recognize.tagger import ATTRIBUTE, KEEP, MORE_VALUE, SKIP, VALUE, Tags
 from turnfold.recognize.values import normal, typed
 from turnfold.recognize.words import Batch, Word
@@ -19,7 +19,6 @@ from turnfold.text.arrays import Floats
 _LIKELY, _POSSIBLE = 0.45, 0.25
 _WORTH_A_GUESS = CERTAIN // 5
 _CLOSING_BRACKETS = frozenset(BRACKETS.values())
-_LONGEST_BRACKET = 14
 
 
 class Guesses(NamedTuple):
@@ -61,6 +60,8 @@ class Marker:
         self.words, self._guesses, self._offset = words, guesses, offset
         self.texts = [word.text for word in words]
         self._roles = bytearray(guesses.roles[offset : offset + len(words)])
+        self._brackets = bracketed([word.key for word in words])
+        self._mark_titles()
         self._own_types = self._mark_own_types(policy) if policy.types else {}
         self._strict = [at for at, word in enumerate(words) if word.strict]
 
@@ -153,14 +154,10 @@ class Marker:
         end = start + 1
         while end < limit and self._continues_value(start, end, limit):
             end += 1
-        if end < limit and self.texts[end] in BRACKETS:
-            end += 1  # What stands in brackets straight after a name or an address is a part of it.
-        inside = [word.key for word in self.words[start:end]]
-        for opening in filter(BRACKETS.__contains__, inside):
-            after = [word.key for word in self.words[end : min(limit, end + _LONGEST_BRACKET)]]
-            if inside.count(opening) > inside.count(closing := BRACKETS[opening]) and closing in after:
-                return end + after.index(closing) + 1
-        return end - (inside[-1] in BRACKETS and end - 1 > start)
+        # What stands in brackets straight after a name or an address is a part of it.
+        reach = end + (end < limit and self.texts[end] in ASIDES)
+        end = max([end, *(pair.stop for pair in self._brackets if start <= pair.start < reach and pair.stop <= limit)])
+        return end - (self.words[end - 1].key in BRACKETS and end - 1 > start)
 
     def _continues_value(self, start: int, at: int, limit: int) -> bool:
         """The tagger may cut a name in two, or leave a hole in one."""
@@ -177,6 +174,12 @@ class Marker:
         if roles[at] == VALUE:
             return roles[at - 1] == VALUE and typed(before.key)[0] == typed(word.key)[0] == "text"
         return at + 1 < limit and roles[at + 1] == MORE_VALUE
+
+    def _mark_titles(self) -> None:
+        """A title or a quoted name is one value: a part of it would be another title."""
+        for title in self._brackets:
+            if self.words[title.start].key in TITLES and max(self._roles[title.start : title.stop]) >= VALUE:
+                self._roles[title.start : title.stop] = value_roles(len(title))
 
     def _mark_own_types(self, policy: Policy) -> dict[int, str]:
         """The user's own types, by the first word of each match."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from turnfold.policy import Policy
+from turnfold.recognize import lexicon
 from turnfold.recognize.clause import Clause
 from turnfold.recognize.kinds import FIX, MATTERS, NEEDED, binds, kind_of, might_bind
-from turnfold.recognize.lexicon import CONDITIONS
 from turnfold.recognize.marking import Guesses, Marker
 from turnfold.recognize.tagger import CLAUSE_COLUMNS, KINDS, MESSAGES_SEEN, tag
 from turnfold.recognize.words import GAP, SENTENCE_ENDS, Utterance, Word, batch
@@ -29,6 +29,7 @@ _WORTH_A_GUESS = 0.2
 _PLAIN_CHANGE = 0.7
 _MAY_GO_ON = 0.4
 """After a clause this likely to be a rule, the rest of its sentence is kept too."""
+_OPENING_WORDS = 8
 _LONGEST_SENTENCE = 70
 
 
@@ -104,11 +105,13 @@ class _Reader:
     def _sets_condition(self, start: int, end: int) -> bool:
         """What follows it would mislead alone, so the two are read as one."""
         words = self._marker.words
-        return words[start].key in CONDITIONS and words[end - 1].key not in SENTENCE_ENDS
+        return words[start].key in lexicon.CONDITIONS and words[end - 1].key not in SENTENCE_ENDS
 
     def _clause(self, start: int, end: int, chances: list[float], before: Clause | None) -> Clause | None:
         marker, by_user, policy = self._marker, self._by_user, self._policy
         matters = max(chances[MATTERS], marker.least_importance(start, end, by_user))
+        if not by_user and start < _OPENING_WORDS and lexicon.REFUSAL.search("".join(marker.texts[start:end])):
+            matters = max(matters, _WORTH_A_GUESS)
         follows_rule = before is not None and before.binds > _MAY_GO_ON
         is_suspect = by_user and (follows_rule or might_bind(chances, policy))
         if matters < _WORTH_A_LOOK[by_user] and not is_suspect:

@@ -7,7 +7,10 @@ _PASTED = re.compile(
     rf"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<({_DOCUMENT_TAGS})s?\b[^<>\n]{{0,200}}>.*?(?:</\1s?>|\Z)|^>[^\n]*",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
-_MARKUP = re.compile(r"(?<![\w*])\*\*(?!\*)|(?<!\*)\*\*(?![*\d@#])|`|^[ \t]{0,8}(?:[-*•]|#{1,6}) ", re.MULTILINE)
+_TABLE_HEAD = r"^\|[^\n]{1,300}+\n\|[-:| ]{3,300}+$"
+_MARKUP = re.compile(
+    rf"(?<![\w*])\*\*(?!\*)|(?<!\*)\*\*(?![*\d@#])|`|^[ \t]{{0,8}}(?:[-*•]|#{{1,6}}) |{_TABLE_HEAD}", re.MULTILINE
+)
 _LONGEST = {True: 20_000, False: 3000}
 """In characters, for a user and for the assistant. Of a longer text, the start and the end are read."""
 

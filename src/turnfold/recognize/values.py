@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from turnfold.recognize.lexicon import DATE, MONEY, NUMBER, TIME
 
@@ -26,6 +27,7 @@ def strict_type(word: str) -> str:
     return next((name for name, pattern in _STRICT.items() if pattern.fullmatch(word)), "")
 
 
+@lru_cache(maxsize=10_000)
 def typed(value: str) -> tuple[str, str]:
     """A value's type, and its unit if it is a number."""
     if strict := strict_type(value):

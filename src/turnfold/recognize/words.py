@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnfold.languages import HAN
-from turnfold.recognize.lexicon import FUNCTION_WORDS
+from turnfold.recognize.lexicon import ABBREVIATIONS, FUNCTION_WORDS
 from turnfold.recognize.values import strict_type
 from turnfold.text.terms import segmenter, terms_of
 
@@ -29,7 +29,7 @@ FIRST_PRETRAINED = 1 + CONTEXT_ROWS + HASHED_ROWS
 # Each word keeps its leading spaces, so that joining words gives back the text as it was spelled.
 _LETTER = rf"[^\W{HAN}]"
 _WORD = re.compile(
-    rf"[^\S\n]*+(?:[{HAN}]++"
+    rf"[^\S\n]*+(?:[{HAN}]++|(?:{'|'.join(sorted(ABBREVIATIONS))})\.(?= \w)"
     rf"|(?:[$£€¥￥#/~+]|(?<![\S])\.(?=[a-zA-Z]))?{_LETTER}++(?:(?:[-./:@'’#+=?&]{{1,3}}|\*{{3,12}}[@#]?|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+%?"
     r"|\S|\n)"
 )

@@ -29,6 +29,7 @@ WORDS = TalkWords(
         do to help look looking for find search see what how about confirm we will i'll let's ok okay yes then but
     """,
     around_values="good nice located called named will be find is are i it it's that me you would like want can which",
+    abbreviations="Dr Mr Mrs Ms Prof St Mt vs approx",
     qualifiers="""
         not no never none nothing neither nor without cannot can't don't doesn't didn't won't wouldn't isn't aren't
         wasn't weren't haven't hasn't couldn't shouldn't mustn't dont cant wont unable if unless except only until under
@@ -36,6 +37,9 @@ WORDS = TalkWords(
     """,
     negating_prefixes=(),
     links="from to in at on for by with per",
+    modifiers="highest lowest maximum minimum average total arrival departure return start end original remaining",
+    origins="from since leaving",
+    destinations="to until till",
     before_dates="the this next last",
     joiners=", and or /",
     ordinals=(r"\b(?:first|former|1st)\b", r"\b(?:second|2nd)\b", r"\b(?:third|3rd)\b", r"\b(?:last|latter)\b"),
@@ -59,8 +63,8 @@ WORDS = TalkWords(
         r"|\b(?:from now on|going forward|under no circumstances|must not|mustn't|must never|must always|not allowed"
         r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
-    withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|what|my )|no longer applies"
-    r"|\byou can stop\b|\b(?:no|don'?t) need to\b.{0,40}\bany ?more",
+    withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|it\b|what|my )"
+    r"|no longer applies|\byou can stop\b|\b(?:no|don'?t) need to\b.{0,40}\bany ?more",
     outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
     incoming=r"\b(?:make (?:it|that)|i meant|go back to"
     r"|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
@@ -85,7 +89,21 @@ WORDS = TalkWords(
     no_limit=r"\bno (?:\w+ )?(?:limit|cap|restriction)\b|\bcan stop\b",
     courtesy=r"don'?t (?:worry|mention it)\W*$",
     yet=r"\byet\b",
-    reservation=r"\bbut (?:please )?(?:do not|don'?t|not|wait|hold)\b",
+    reservation=r"\bbut (?:please )?(?:do not|don'?t|not|wait|hold)\b"
+    r"|\b(?:go on|carry on|continue|what else|what(?:'s| happens)? next)\W*$",
+    nod=r"(?:ok(?:ay)?|right|i see|got it|noted|understood|thanks|thank you|\W)+",
+    arranging=r"\b(?:book|reserv|schedul|appointment|submit|request|appl(?:y|ied|ication)|fil(?:e|ed)\b|logg?\b|logged"
+    r"|escalat|forward|regist|arrang|order|ticket|rais|report)",
+    noting=r"\b(?:not(?:e|es|ed)|record(?:ed)?|check(?:ed)?|flag(?:ged)?|warn(?:ing)?|quot(?:e|ed)|draft(?:ed)?)\b",
+    cancelling=r"\b(?:cancel|remov|delet|stop|block|void)",
+    consent=r"\b(?:yes|yeah|yep|yup|aye|sure|ok(?:ay)?|fine|good|great|perfect|right|correct|please|agreed?|deal|do"
+    r"|works?|take|book|go (?:ahead|with|for)|let's|confirm(?:ed)?)\b",
+    hedge=r"\b(?:ask (?:my|him|her|them|if)|think (?:about|it)|check with|let's see|not sure|maybe|might|later"
+    r"|after (?:we|i)|if (?:you get|we|i|it|he|she|they)|was going to|originally)\b",
+    negation=r"\b(?:no|not|never|nothing|cannot|unable|dont|cant|wont)\b|n['’]t\b",
+    refusal=r"^\W*no\W*$|\b(?:can(?:'?t|not)|shouldn't|should not|mustn't|not (?:until|recommend\w*|safe|possible)"
+    r"|(?:please |i )(?:do not|don't|wouldn't)(?! (?:worry|hesitate|know|see|have)))\b",
+    question=r"^(?:are|is|can|could|do|does|did|will|would|should) (?:you|i|we|he|she|they|there)\b",
     always=r"^\W*(?:always|never(?! mind))\b|\bfrom now on\b|\bi(?:'m| am) (?!not)(?:\w+ )?allergic to\b",
     conditions="if unless",
     unreal=r"\b(?:if|unless)\b(?! (?:possible|you can|you could|so|not)\b)"

@@ -67,7 +67,7 @@ class Item:
     @property
     def is_surely_request(self) -> bool:
         """Enough to be given a status."""
-        return self.kind == "want" and min(self.clause.matters, self.clause.kind_chance) > 0.55
+        return self.kind == "want" and min(self.clause.matters, self.clause.kind_chance) > 0.6
 
     @property
     def subject_terms(self) -> frozenset[str]:
@@ -158,7 +158,10 @@ class Ledger:
     def is_open(self, item: Item) -> bool:
         """A request that was answered but not reported done is not: it may have been a mere enquiry."""
         topic = self.topics[item.topic]
-        return topic.want == item.id and item.is_surely_request and not (item.status or topic.answered)
+        if topic.want != item.id or item.status or topic.answered:
+            return False
+        is_sure = item.kind == "want" and min(item.clause.matters, item.clause.kind_chance) > 0.75
+        return is_sure and not lexicon.HEDGE.search(item.clause.text)
 
     def is_heartbeat(self, item: Item) -> bool:
         """Its message keeps coming, word for word. What a user has to keep insisting on is no heartbeat."""
@@ -166,6 +169,9 @@ class Ledger:
             return False
         has_detail = any(value.span.type in _DETAILS or value.replaces is not None for value in self.values_of(item))
         return not (item.by_user and (has_detail or item.personal or lexicon.PLAIN_RULE.search(item.clause.text)))
+
+    def first_to_name(self, value: Value) -> Item:
+        return self.items[self.values[self.values_by_normal[value.span.normal][0]].item]
 
     def latest(self, value: Value) -> Value:
         while value.replaced_by is not None:

@@ -9,9 +9,10 @@ from turnfold.memory.talk.choosing.references import named_by
 from turnfold.memory.talk.choosing.selection import select
 from turnfold.memory.talk.items import Item, Ledger
 from turnfold.memory.talk.reading.intake import Intake
+from turnfold.memory.talk.writing.cutting import TERSE
 from turnfold.memory.talk.writing.facts import facts, key_of, rules
 from turnfold.memory.talk.writing.layout import phrase
-from turnfold.memory.talk.writing.wording import TERSE, wording
+from turnfold.memory.talk.writing.wording import wording
 from turnfold.messages import Message
 from turnfold.policy import Policy
 from turnfold.recognize import lexicon

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from turnfold.memory.talk.choosing.evidence import describe
+from turnfold.memory.talk.choosing.ties import ties
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.scorers import odds
 from turnfold.memory.talk.writing.wording import stand_in
@@ -14,13 +15,14 @@ from turnfold.recognize.values import MEASURES
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "will": 0.12, "fix": 0.12}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE, _LEAST_FOR_THE_USERS, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_A_REFERENCE = 0.1, 0.4, 0.35, 0.7
-_OPEN_QUESTION, _OPEN_REQUEST = 0.6, 0.9
+_LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.35, 0.4
+_LEAST_FOR_A_REQUIREMENT, _LEAST_FOR_A_REFERENCE = 0.6, 0.7
+_OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.9, 0.5
 _OWN_WORDS = 0.06
 _WORTH_SAYING = 0.3
 _SAID_ELSEWHERE = 0.2
-_HEADLINE = 0.2
-_NEWER = 1.2
+_ONE_OF_MANY = 0.2
+"""A part of a list of facts says little, unless somebody goes on to talk about that one."""
 _AS_GOOD_A_HOME = 0.5
 _SPARE = 0.2
 """Below this, an item may well find no room, so nothing else relies on it."""
@@ -34,6 +36,7 @@ _SAID_ONCE = {True: ("fact", "want", "ask", "feel", "fix", "yes", "drop"), False
 class Candidate:
     item: Item
     worth: float = 0.0
+    is_repeat: bool = False
     omitted: set[int] = field(default_factory=set)
     """Shown only with room to spare: values that its line already gives, and members of a list that nobody picked."""
 
@@ -42,13 +45,9 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
     """`last_folded` is the index of the message before the tail."""
     pricer = _Pricer(ledger, items, last_folded)
     candidates = {item.id: pricer.next(item) for item in items}
-    # A line of details needs the request that it is about.
-    for candidate in candidates.values():
-        if (want := ledger.topics[candidate.item.topic].want) is not None and want in candidates:
-            candidates[want].worth = max(candidates[want].worth, _HEADLINE * candidate.worth)
-        if (doubted := candidate.item.doubts) is not None and doubted in candidates and candidate.worth:
-            # A value that may be out of date is not shown without the newer one.
-            candidate.worth = max(candidate.worth, _NEWER * candidates[doubted].worth)
+    for item, needed, share in ties(ledger, items):
+        if needed in candidates and not candidates[needed].is_repeat:
+            candidates[needed].worth = max(candidates[needed].worth, share * candidates[item].worth)
     return list(candidates.values())
 
 
@@ -57,11 +56,13 @@ def _in_passing(item: Item, value: Value) -> bool:
     return item.kind == "ask" or value.is_option
 
 
-def _least_for(value: Value, item: Item) -> float:
+def _least_for(ledger: Ledger, value: Value, item: Item) -> float:
     if value.span.type in ("id", "order", "phone", "email") and item.by_user:
         return _LEAST_FOR_A_REFERENCE
     if item.by_user and item.kind in ("want", "fact", "fix"):
-        return _LEAST_FOR_THE_USERS
+        want = ledger.topics[item.topic].want
+        is_requirement = value.span.attribute and want is not None and ledger.items[want].message is item.message
+        return _LEAST_FOR_A_REQUIREMENT if is_requirement else _LEAST_FOR_THE_USERS
     if value.is_option:
         return _LEAST_FOR_A_VALUE / 3
     return _LEAST_FOR_AN_ANSWER if item.question is not None else _LEAST_FOR_A_VALUE
@@ -105,12 +106,18 @@ class _Pricer:
             if at is not None:
                 key = (item.topic, ledger.values[at].span.normal)
                 self._best[key] = max(self._best[key], self._chance[item.id, at])
+        affirmed = (item.message.index - 1 for item in items if item.kind == "yes" and item.clause.matters > 0.5)
+        self._standing = {last_folded, *affirmed}
+        """The messages whose questions are still open, or got a yes."""
         self._lines: dict[int, _Line] = defaultdict(_Line)
         self._values_shown: set[str] = set()
         self._clauses_shown: set[tuple[int | None, str]] = set()
 
     def next(self, item: Item) -> Candidate:
         candidate, line, clause = Candidate(item), self._lines[item.topic], item.clause
+        if item.kind == "ask" and not item.by_user and item.message.index not in self._standing:
+            # Without its answer, "did he eat chocolate?" would read as a finding.
+            return candidate
         gains = self._gains(candidate, line)
         if not item.by_user:
             top = max(gains.values(), default=0)
@@ -131,7 +138,8 @@ class _Pricer:
         ):
             # The same limit for another request is news.
             saying = (item.topic if any(span.type in MEASURES for span in clause.spans) else None, clause.text)
-            candidate.worth *= saying not in self._clauses_shown
+            candidate.is_repeat = saying in self._clauses_shown
+            candidate.worth *= not candidate.is_repeat
             self._clauses_shown.add(saying)
         if candidate.worth > _SPARE:
             line.sayings.append(self._ledger.terms_of(item) | clause.value_terms)
@@ -144,9 +152,11 @@ class _Pricer:
             if value.replaced_by is not None and not stand_in(ledger, value):
                 continue
             name = ledger.latest(value).span.normal
-            least = _least_for(value, item) * item.clause.matters
+            least = _least_for(ledger, value, item) * item.clause.matters
             own, best = max(self._chance[item.id, at], least), max(self._best[item.topic, value.span.normal], least)
             own, best = (1 - value.doubt) * own, (1 - value.doubt) * best
+            if value.is_option and item.kind == "fact":
+                own, best = own * _ONE_OF_MANY, best * _ONE_OF_MANY
             if value.replaced_by is not None:
                 own = best = 1.0
             if line.gives(name, value):
@@ -169,7 +179,10 @@ class _Pricer:
         worth = max(self._chance[item.id, None], _LEAST.get(item.kind, 0) * clause.matters**2, clause.binds)
         if item.kind == "ask" and item.message.index == self._last_folded:
             worth = _OPEN_QUESTION
-        elif self._ledger.is_open(item):
+        elif item.by_user and item.id < 4 and item.kind in ("fact", "want", "feel") and len(clause.terms) > 1:
+            # People open with their trouble, which is a request without being worded as one.
+            worth = max(worth, _OPENING_PROBLEM * clause.matters * (item.message is self._ledger.items[0].message))
+        if self._ledger.is_open(item):
             worth = max(worth, _OPEN_REQUEST * clause.matters)
         is_said = not about or any(about <= earlier for earlier in line.sayings[-12:])
         if is_said and not item.carried and item.kind != "drop":

@@ -8,8 +8,8 @@ from turnfold.memory.focus import Focus
 from turnfold.memory.talk.choosing.pricing import Candidate
 from turnfold.memory.talk.choosing.ranking import rank
 from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.writing.cutting import BARE, CORE, TERSE, WHOLE, has_core
 from turnfold.memory.talk.writing.layout import audit, compact, phrase
-from turnfold.memory.talk.writing.wording import BARE, CORE, TERSE, WHOLE, has_core
 
 _WORTHLESS = 0.02
 _CONVEYS = {CORE: 0.7, BARE: 0.88, TERSE: 1.0, WHOLE: 1.04}
@@ -32,7 +32,7 @@ def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) 
     is_audit = focus.policy.style == "audit"
     # Someone who is upset is quoted, not digested.
     upset = {c.item.message.index for c in candidates if c.item.kind == "feel" and c.item.clause.matters > 0.5}
-    shortest = [_shortest(c, c.item.message.index in upset) for c in candidates]
+    shortest = [WHOLE if is_audit else _shortest(c, c.item.message.index in upset) for c in candidates]
 
     @cache
     def written(place: int, length: int) -> tuple[str, int]:

@@ -14,6 +14,7 @@ _PLAINLY_A_REPORT = 0.8
 _MOST_RULES = 200
 _MOST_REQUESTS = 6
 _MERE_NOD = 60
+_BARE_REPORT, _LATEST = 3, 12
 
 
 def settle(ledger: Ledger, item: Item) -> None:
@@ -32,14 +33,18 @@ def settle(ledger: Ledger, item: Item) -> None:
     if not wishes or (item.kind == "fail" and lexicon.YET.search(item.clause.text)):
         return
     request = max(wishes, key=lambda wish: len(wish.subject_terms & item.subject_terms))
-    is_about_it = request.subject_terms & item.subject_terms or (len(wishes) == 1 and _answers_directly(ledger, item))
+    is_about_it = _is_about(request, item) or (len(wishes) == 1 and _answers_directly(ledger, request, item))
     if is_about_it and request.is_surely_request and request.status != "withdrawn":
-        _set_status(ledger, request, "done" if item.kind == "done" else "failed", item)
+        if item.kind == "fail":
+            _set_status(ledger, request, "failed", item)
+        elif _fulfils(request, item):
+            _set_status(ledger, request, "done", item)
 
 
 def note_reply(ledger: Ledger, reply: Message, clauses: Sequence[Clause]) -> None:
     """An essay or a piece of code answers a request without reporting anything."""
-    if len(reply.text.encode()) > _MERE_NOD and not any(clause.kind in ("ask", "will") for clause in clauses):
+    says_something = clauses or len(reply.text.encode()) > _MERE_NOD
+    if says_something and not any(clause.kind in ("ask", "will") for clause in clauses):
         note_taken_up(ledger, reply.turn)
 
 
@@ -50,13 +55,34 @@ def note_taken_up(ledger: Ledger, turn: int) -> None:
             ledger.journal.set(topic, "answered", True)
 
 
-def _answers_directly(ledger: Ledger, report: Item) -> bool:
-    """A bare "done" that follows the user's yes, with no other request raised beside this one."""
-    recent = ledger.items[max(report.id - _MOST_REQUESTS, 0) : report.id]
-    if any(item.by_user and not item.subject_terms.isdisjoint(report.clause.terms) for item in recent):
+def _is_about(request: Item, report: Item) -> bool:
+    """One word in common is enough only where it is much of what either says."""
+    asked, told = request.subject_terms, report.subject_terms
+    shared = {term for term in asked & told if not lexicon.DATE.search(term)}
+    return bool(shared) and 2 * len(shared) >= min(len(asked), len(told)) - 1
+
+
+def _answers_directly(ledger: Ledger, request: Item, report: Item) -> bool:
+    """A bare "done" in reply to the request itself, or to the user's yes to its details."""
+    if report.kind != "done" or report.topic != len(ledger.topics) - 1 or len(report.subject_terms) > _BARE_REPORT:
         return False
-    is_latest = report.topic == len(ledger.topics) - 1 and report.kind == "done"
-    return is_latest and len(report.subject_terms) <= 3 and not raised_together(ledger, report.topic - 1, report.topic)
+    recent = ledger.items[max(report.id - _LATEST, request.id) : report.id]
+    own = [item for item in recent if item.message.turn == report.message.turn and item.clause.matters >= _SURE]
+    if raised_together(ledger, report.topic - 1, report.topic) or not own or not own[-1].by_user:
+        return False
+    was_agreed = any(item.status == "accepted" and report.message.turn - item.message.turn <= 1 for item in recent)
+    same_act = lexicon.ARRANGING.search(request.clause.text) and lexicon.ARRANGING.search(report.clause.text)
+    return (own[0] is request and len(report.subject_terms) <= 1) or bool(
+        same_act and (was_agreed or own[0] is request)
+    )
+
+
+def _fulfils(request: Item, report: Item) -> bool:
+    """An operation that is booked, noted or called off has not been carried out."""
+    asked, told = request.clause.text, report.clause.text
+    is_another_act = any(act.search(told) and not act.search(asked) for act in lexicon.OTHER_ACTS)
+    is_another_thing = request.clause.differs_from(report.clause)
+    return not (is_another_act or is_another_thing or report.clause.is_negated or request.clause.is_negated)
 
 
 def _lifted(ledger: Ledger, item: Item) -> Item | None:
@@ -93,12 +119,13 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
         share, best = max(scored)
         return ledger.items[best] if share >= _SURE else None
     want = ledger.topics[drop.topic].want
-    is_bare = drop.by_user and not words
-    return (
-        ledger.items[want]
-        if is_bare and want is not None and drop.message.turn - ledger.items[want].message.turn <= 3
-        else None
+    if words or not drop.by_user or want is None or drop.message.turn - ledger.items[want].message.turn > 3:
+        return None
+    # A bare "forget it" is about the last thing that the user brought up.
+    since = (
+        item for item in ledger.items[want : drop.id] if item.by_user and item.message is not ledger.items[want].message
     )
+    return None if any(item.kind in ("ask", "want") or item.clause.asks for item in since) else ledger.items[want]
 
 
 def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:

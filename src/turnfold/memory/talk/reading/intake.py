@@ -6,7 +6,7 @@ from heapq import nlargest
 from zlib import crc32
 
 from turnfold.memory.talk.items import Item, Ledger
-from turnfold.memory.talk.reading import corrections, endings, exchange, topics
+from turnfold.memory.talk.reading import corrections, endings, exchange, offers, topics
 from turnfold.memory.talk.reading.carried import take_carried
 from turnfold.messages import Message
 from turnfold.policy import Policy, Rule
@@ -101,10 +101,10 @@ class Intake:
             exchange.mark_options(ledger, said)
             corrections.restore_refused(ledger, said, before)
         elif policy.uses("offers"):
-            exchange.settle_offers(ledger, said, before, message.text)
+            offers.settle(ledger, said, before)
         topics.place(ledger, said)
         for item in said:
-            item.personal, item.fingerprint = topics.is_personal(item, said), mark
+            item.personal, item.fingerprint = topics.is_personal(item, said, before), mark
             if 0 < len(item.values) <= _RECENT_VALUES and policy.uses("corrections"):
                 corrections.link(ledger, item, said)
             endings.settle(ledger, item)

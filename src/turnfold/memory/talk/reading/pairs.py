@@ -32,7 +32,7 @@ def describe_pairs(ledger: Ledger, new: Value, suspects: Sequence[Suspect], said
         bool(lexicon.CHANGE_CUE.search(before)),
         bool(lexicon.ADDITION_CUE.search(clause.sentence or clause.text)),
         not lexicon.QUALIFIERS.isdisjoint(clause.keys[max(span.start - 2, 0) : span.start]),
-        ledger.values[ledger.values_by_normal[span.normal][0]].item < said[0].id,
+        ledger.first_to_name(new).id < said[0].id,
         span is clause.spans[-1],
         len(clause.spans) > 1,
         bool(about),

@@ -9,6 +9,7 @@ from turnfold.recognize import lexicon
 from turnfold.recognize.clause import closeness
 from turnfold.recognize.values import MEASURES
 from turnfold.recognize.words import describe
+from turnfold.text.sentences import is_question
 
 READ = 2000
 """Characters of a message that are searched for cues."""
@@ -101,6 +102,12 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
     if earlier.by_user and not item.by_user and not (says_change and _was_asked_for(ledger, item)):
         return False
     same_sort = interchangeable(new.span, old.span)
+    if (
+        item.by_user
+        and not says_change
+        and (_is_new_search(new, item, earlier, said) or _at_other_end(ledger, new, old))
+    ):
+        return False
     if earlier.kind == "rule":
         # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
         return same_sort and (
@@ -122,6 +129,22 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
         return earlier.topic == item.topic and (item.kind == "offer" or item.clause.fixes > _LIKELY)
     is_near = seems_change or earlier.topic == item.topic or not (is_about_another_request or item.question is not None)
     return is_near and not names_another(ledger, item, earlier)
+
+
+def _is_new_search(new: Value, item: Item, earlier: Item, said: Sequence[Item]) -> bool:
+    """With no sign of a change, what is asked for now leaves what was asked for before as it was."""
+    if max(new.span.corrects, item.clause.fixes) > _CONCEIVABLE:
+        return False
+    asks = is_question(item.clause.sentence) or (
+        earlier.by_user and is_question(earlier.clause.sentence) and earlier.kind != "want"
+    )
+    return asks or (earlier.kind == "want" and any(other.is_request for other in said))
+
+
+def _at_other_end(ledger: Ledger, *values: Value) -> bool:
+    """A flight from Vancouver can still be one to Seattle."""
+    befores = [ledger.items[value.item].clause.word_before(value.span) for value in values]
+    return all(not end.isdisjoint(befores) for end in lexicon.ENDS)
 
 
 def _was_asked_for(ledger: Ledger, report: Item) -> bool:

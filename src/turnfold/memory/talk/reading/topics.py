@@ -38,8 +38,13 @@ def place(ledger: Ledger, said: Sequence[Item]) -> None:
         leading = [] if wanted else leading
 
 
-def is_personal(item: Item, said: Sequence[Item]) -> bool:
+def is_personal(item: Item, said: Sequence[Item], before: Sequence[Item]) -> bool:
     if not item.by_user or item.kind not in ("fact", "fix"):
+        return False
+    if any(
+        span.type == "text" and span.text in other.message.text for other in before[:1] for span in item.clause.spans
+    ):
+        # "I like the Ritz" picks from what was just offered.
         return False
     if not lexicon.ABOUT_SELF.search(item.clause.text):
         # In "I'm Priya, a nurse in Leeds", the second clause has no subject of its own.
@@ -53,6 +58,12 @@ def _topic_for(ledger: Ledger, item: Item) -> int:
     """Stay with the current topic unless the item's words clearly belong to another."""
     if item.question is not None:
         return ledger.items[item.question].topic
+    # An item out of its order misleads more than one under a loosely fitting request.
+    opens_message = not item.id or ledger.items[item.id - 1].message is not item.message
+    moves = item.clause.matters >= _SURE and (item.kind in ("done", "drop", "fix") or (item.by_user and opens_message))
+    current = ledger.current_topic
+    if not (moves or raised_together(ledger, current - 1, current) or raised_together(ledger, current, current + 1)):
+        return current
     scores: dict[int, float] = {}
     for term in sorted(item.subject_terms):
         earlier = [ledger.items[at] for at in ledger.items_by_term.get(term, [])[-12:] if at > item.id - LOOK_BACK]
@@ -63,18 +74,13 @@ def _topic_for(ledger: Ledger, item: Item) -> int:
         if len(weights) <= _COMMON:
             for topic, weight in weights.items():
                 scores[topic] = scores.get(topic, 0) + weight / len(weights)
-    best = max(scores, key=lambda topic: (scores[topic], topic), default=ledger.current_topic)
-    lead = scores.get(best, 0) - 2 * scores.get(ledger.current_topic, 0)
-    if raised_together(ledger, best, ledger.current_topic):
-        return best if lead >= 0.5 else ledger.current_topic
-    # An item out of its order misleads more than one under a loosely fitting request.
-    opens_message = not item.id or ledger.items[item.id - 1].message is not item.message
-    moves = item.kind in ("done", "drop", "fix") or (item.by_user and opens_message)
-    return best if moves and item.clause.matters >= _SURE and lead >= 1.5 else ledger.current_topic
+    best = max(scores, key=lambda topic: (scores[topic], topic), default=current)
+    lead = scores.get(best, 0) - 2 * scores.get(current, 0)
+    return best if (lead >= 0.5 and raised_together(ledger, best, current)) or (lead >= 1.5 and moves) else current
 
 
 def raised_together(ledger: Ledger, one: int, other: int) -> bool:
-    first, second = ledger.topics[one].want, ledger.topics[other].want
+    first, second = (ledger.topics[at].want if 0 <= at < len(ledger.topics) else None for at in (one, other))
     return first is not None and second is not None and ledger.items[first].message is ledger.items[second].message
 
 

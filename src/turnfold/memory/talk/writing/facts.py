@@ -6,7 +6,8 @@ from itertools import groupby
 
 from turnfold.languages import LABELS, language_of
 from turnfold.memory.talk.items import Item, Ledger, Value
-from turnfold.memory.talk.writing.wording import TERSE, WHOLE, stand_in, subject_of, wording
+from turnfold.memory.talk.writing.cutting import TERSE, WHOLE
+from turnfold.memory.talk.writing.wording import stand_in, subject_of, wording
 from turnfold.records import Fact, FactKind
 
 _SURE = 0.3

@@ -5,14 +5,15 @@ from itertools import groupby
 
 from turnfold.memory.focus import Focus
 from turnfold.memory.talk.items import Item, Ledger
+from turnfold.memory.talk.writing.cutting import BARE, TERSE
 from turnfold.memory.talk.writing.facts import ACTION_STATUS, key_of
-from turnfold.memory.talk.writing.wording import BARE, TERSE, wording
+from turnfold.memory.talk.writing.wording import wording
 from turnfold.recognize import lexicon
 from turnfold.text.blocks import audit_line, heading, quote
 from turnfold.text.terms import terms
 
 _ABOUT_THE_USER = -1
-_SURE = 0.6
+_SURE, _SURELY_AN_OFFER = 0.6, 0.7
 _MAY_CORRECT = 0.2
 
 
@@ -32,8 +33,14 @@ def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], fo
 
 def compact(ledger: Ledger, phrases: Mapping[int, str], focus: Focus) -> str:
     line_of: dict[int | None, int] = {}
+    line_of_key: dict[str, int] = {}
     for item in (ledger.items[at] for at in sorted(phrases)):
-        line_of[item.id] = max(_line_of(item), line_of.get(item.doubts, _ABOUT_THE_USER))
+        # Later wins, so a newer total is not moved ahead of an older one.
+        keys = [span.attribute for span in item.clause.spans if span.attribute]
+        renews = item.kind in ("fix", "done") or item.clause.fixes > _MAY_CORRECT
+        older = [line_of_key[key] for key in keys if renews and key in line_of_key]
+        line_of[item.id] = max(_line_of(ledger, item, phrases), line_of.get(item.doubts, _ABOUT_THE_USER), *older)
+        line_of_key |= dict.fromkeys(keys, line_of[item.id])
     items = sorted((ledger.items[at] for at in phrases), key=lambda item: (line_of[item.id], item.id))
     lines, last_section, last_date = [], "", ""
     for line, group in groupby(items, key=lambda item: line_of[item.id]):
@@ -75,7 +82,7 @@ def audit(ledger: Ledger, item: Item, focus: Focus) -> str:
 def _lead(ledger: Ledger, item: Item) -> str:
     """For words that mean nothing alone: what was asked, what was corrected, or what the list was of."""
     clause = item.clause
-    if clause.attributes or item.carried:
+    if clause.attributes or item.carried or len(clause.terms) > 1:
         return ""
     value = next((value for value in ledger.values_of(item) if value.replaced_by is None), None)
     if value and value.replaces is not None:
@@ -103,15 +110,19 @@ def _head_of_list(ledger: Ledger, member: Item) -> str:
     return "".join(member.clause.attributes[:1])
 
 
-def _line_of(item: Item) -> int:
+def _line_of(ledger: Ledger, item: Item, shown: Collection[int]) -> int:
     """What may correct something, or be half of a rule, is not moved ahead of what came before it."""
     stays = item.question is not None or (item.clause.follows and item.may_bind) or item.clause.fixes > _MAY_CORRECT
+    if item.personal and item.id + 1 in shown:
+        # In "my dad's coming, he can't walk far", the rest of the sentence needs its beginning.
+        after = ledger.items[item.id + 1]
+        stays = stays or (after.clause.sentence == item.clause.sentence and not after.personal and after.kind != "want")
     return _ABOUT_THE_USER if item.personal and not stays else item.topic
 
 
 def _joint(previous: Item | None, item: Item, focus: Focus) -> str:
-    """The user speaks first and after each separator; the assistant after an arrow."""
-    if previous and previous.by_user == item.by_user:
+    """A separator opens each of the user's messages, and an arrow each reply: a new one may be about something else."""
+    if previous and previous.by_user == item.by_user and previous.message is item.message:
         return focus.labels["comma"]
     if item.by_user:
         return focus.labels["separator"] if previous else ""
@@ -128,6 +139,6 @@ def _prefix(previous: Item | None, item: Item, text: str, focus: Focus) -> str:
 
 def _stance(item: Item) -> str:
     """A doubtful one is just quoted."""
-    if item.clause.kind_chance < _SURE or item.by_user:
+    if item.by_user or (not item.status and min(item.clause.kind_chance, 1) * item.clause.matters < _SURELY_AN_OFFER):
         return ""
     return (item.status or "offered") if item.kind == "offer" else "promised" if item.kind == "will" else ""
