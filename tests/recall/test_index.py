@@ -78,3 +78,12 @@ def test_chinese_is_found_in_json_that_escapes_it():
     result = Result("1", json.dumps({"note": "第一行\n仓库在宁波", "face": "🙂"}), call=Call("1", "lookup", "{}"))
     recall = built([Message("tool", {}, 0, results=(result,))])
     assert [passage.source for passage in recall.search("宁波", lambda at: [])] == ["lookup"]
+
+
+def test_a_term_of_many_pieces_is_truncated_like_a_rare_one():
+    messages = [Message("user", {}, 0, f"Parcel 包裹 number {at}", index=at) for at in range(200)]
+    recall = built(messages)
+    assert recall.index.holding("parcel").tolist() == list(range(200))
+    for length in (150, 10):
+        recall.truncate(length)
+        assert vars(recall.index) == vars(built(messages[:length]).index)

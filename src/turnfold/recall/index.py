@@ -2,10 +2,12 @@
 
 import math
 import re
+import sys
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable
 from datetime import timedelta
+from functools import lru_cache
+from itertools import chain, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,7 @@ USER, ASSISTANT, CALL, RESULT, SYSTEM = range(5)
 _VOICES = {"user": USER, "assistant": ASSISTANT, "call": CALL, "result": RESULT}
 _PAUSE = timedelta(minutes=30)
 _LONGEST_SITTING = 40
+_NUMBER_BYTES, _GROWS_IN_PLACE = 4, 256
 _ESCAPE = re.compile(r"\\[ntr]|(?:\\u[0-9a-fA-F]{4})+")
 
 
@@ -25,7 +28,8 @@ class Index:
     """Sittings hold parts, and parts hold pieces. Each is known by its number, in the order of the log."""
 
     def __init__(self) -> None:
-        self.postings: dict[str, array[int]] = {}
+        self.postings: dict[str, bytes | bytearray] = {}
+        """Each term's pieces. Most terms have one, and then share its four bytes with the piece's other terms."""
         self.parts: list[Part] = []
         self.parts_before = array("i", [0])
         """For each message, and for the end of the log."""
@@ -49,7 +53,10 @@ class Index:
         parts, pieces = self.parts_before[length], self.pieces_upto(length)
         for piece in range(len(self.part) - 1, pieces - 1, -1):
             for term in _keys(self.terms(piece), self.text(piece)):
-                self.postings[term].pop()
+                if isinstance(held := self.postings[term], bytearray):
+                    del held[-_NUMBER_BYTES:]
+                else:
+                    self.postings[term] = held[:-_NUMBER_BYTES]
                 if not self.postings[term]:
                     del self.postings[term]
         for values in (self.part, self.start, self.end, self.size, self.bytes, self.traits):
@@ -71,7 +78,11 @@ class Index:
 
     def frequency(self, term: str, pieces: int) -> int:
         """How many of the first `pieces` hold the term."""
-        return bisect_left(self.postings.get(term, ()), pieces)
+        return bisect_left(self.holding(term), pieces) if term in self.postings else 0
+
+    def holding(self, term: str) -> "memoryview[int]":
+        """The pieces that hold a term of the index. A view, like `column`."""
+        return memoryview(self.postings[term]).cast("i")
 
     def _add_part(self, part: Part) -> None:
         number, message, postings = len(self.parts), part.message, self.postings
@@ -86,12 +97,14 @@ class Index:
         for piece, (start, end) in enumerate(spans_of(part), len(self.part)):
             text = part.text[start:end]
             spelled = _words(part, text)
-            found = terms_of(spelled)
+            found, entry = terms_of(spelled), piece.to_bytes(_NUMBER_BYTES, sys.byteorder)
             for term in _keys(found, text):
-                if term in postings:
-                    postings[term].append(piece)
+                if (held := postings.get(term)) is None:
+                    postings[term] = entry
+                elif type(held) is bytearray:
+                    held += entry
                 else:
-                    postings[term] = array("i", (piece,))
+                    postings[term] = held + entry if len(held) < _GROWS_IN_PLACE else bytearray(held + entry)
             self.part.append(number)
             self.start.append(start)
             self.end.append(end)
@@ -114,15 +127,22 @@ def column(values: "array[int]") -> NDArray[np.int32]:
     return np.frombuffer(values, np.int32)
 
 
-def characters(term: str) -> Iterable[str]:
+def with_characters(found: list[str]) -> list[str]:
     """A Chinese word is also filed under its characters: the segmenter may have hidden a short word inside it."""
-    return [one for one in term if one not in STOP_WORDS] if len(term) > 1 and is_han(term) else ()
+    return [*found, *chain.from_iterable(map(_characters, filterfalse(str.isascii, found)))]
+
+
+def characters(term: str) -> list[str]:
+    return with_characters([term])[1:]
+
+
+@lru_cache(maxsize=20_000)
+def _characters(term: str) -> tuple[str, ...]:
+    return tuple(sys.intern(one) for one in term if one not in STOP_WORDS) if len(term) > 1 and is_han(term) else ()
 
 
 def _keys(found: list[str], text: str) -> dict[str, None]:
-    if text.isascii() and "\\u" not in text:
-        return dict.fromkeys(found)
-    return dict.fromkeys(found + [one for term in found for one in characters(term)])
+    return dict.fromkeys(found if text.isascii() and "\\u" not in text else with_characters(found))
 
 
 def _words(part: Part, text: str) -> list[str]:

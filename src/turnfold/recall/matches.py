@@ -57,7 +57,7 @@ def hits_of(index: Index, terms: list[str], pieces: int, *, loosely: bool = Fals
     for row, term in enumerate(terms):
         frequency = index.frequency(term, pieces)
         if frequency:
-            runs.append(index.postings[term][max(frequency - _MOST_POSTINGS, 0) : frequency])
+            runs.append(index.holding(term)[max(frequency - _MOST_POSTINGS, 0) : frequency])
             rows.append(row)
             closenesses.append(1.0)
         if not loosely:
@@ -66,7 +66,7 @@ def hits_of(index: Index, terms: list[str], pieces: int, *, loosely: bool = Fals
         for other, closeness in [(one, _CHARACTER_CLOSENESS) for one in characters(term)] + related(term):
             if other in index.postings and other not in terms and 0 < (uses := index.frequency(other, pieces)) <= left:
                 left -= uses
-                runs.append(index.postings[other][:uses])
+                runs.append(index.holding(other)[:uses])
                 rows.append(row)
                 closenesses.append(closeness * min(1.0, rarity(uses, pieces) / own))
     sizes = np.array([len(run) for run in runs], np.intp)

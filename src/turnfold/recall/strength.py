@@ -86,6 +86,7 @@ def _most_in_one_part(index: Index, weights: dict[str, float], pieces: int, spli
     hits = hits_of(index, list(weights), pieces)
     part = column(index.part)[hits.piece]
     # Each term's hits are in order, so a repeat within a part follows its first.
-    is_first = (np.diff(part, prepend=-1) != 0) | (np.diff(hits.row, prepend=-1) != 0)
+    is_first = np.ones(len(part), np.bool_)
+    is_first[1:] = (part[1:] != part[:-1]) | (hits.row[1:] != hits.row[:-1])
     held = np.bincount(part, np.array(list(weights.values()))[hits.row] * is_first)
     return float(held[:split].max(initial=0)), float(held[split:].max(initial=0))

@@ -8,7 +8,7 @@ from itertools import islice
 from turnfold.messages import Message
 from turnfold.privacy.credentials import strike_secrets
 from turnfold.privacy.masks import Masker
-from turnfold.recall.index import characters
+from turnfold.recall.index import with_characters
 from turnfold.recall.pieces import parts_of
 from turnfold.records import Passage
 from turnfold.sessions.log.entries import Node, encode
@@ -46,7 +46,7 @@ def documents_of(transcript: Transcript, nodes: Iterable[Node], masker: Masker) 
         ref = message.ref
         for number, (source, text) in enumerate(islice(stretches, MAX_DOCUMENTS_A_RECORD)):
             body = encode([text, message.turn, source, message.date, ref])
-            documents.append(Document(node.number, number, [*_with_characters(terms(text)), *asked, ref], body))
+            documents.append(Document(node.number, number, [*with_characters(terms(text)), *asked, ref], body))
     return documents
 
 
@@ -61,7 +61,7 @@ def passage_of(hit: Hit, wanted: Sequence[str]) -> Passage:
     if len(passage.text) <= _LONGEST_PASSAGE:
         return passage
     pieces = [passage.text[start:end].strip() for start, end in sentences(passage.text)]
-    best = max(pieces, key=lambda piece: len(set(_with_characters(terms(piece))).intersection(wanted)))
+    best = max(pieces, key=lambda piece: len(set(with_characters(terms(piece))).intersection(wanted)))
     return replace(passage, text=best)
 
 
@@ -71,7 +71,3 @@ def _request_before(reply: Message, messages: Sequence[Message]) -> str:
     is_answer = reply.index and (before.role, reply.role) == ("user", "assistant")
     says_something = len(reply.text.encode()) >= _SHORTEST_ANSWER
     return before.text if is_answer and says_something and len(before.text) <= _LONGEST_PASSAGE else ""
-
-
-def _with_characters(found: list[str]) -> list[str]:
-    return found + [one for term in found for one in characters(term)]
