@@ -167,6 +167,15 @@ def test_a_request_restores_only_its_own_values():
     assert mine.masker.restore(mask) == mask
 
 
+def test_a_request_that_goes_back_keeps_the_work_and_the_values_of_what_it_shares_and_no_more():
+    history = [{"role": "user", "content": text} for text in ("a", "b", "13800138000", "c", "13912345678")]
+    whole = mask_request(history)
+    for edited in ([*history[:4], {"role": "user", "content": "d"}], history[:3]):
+        again = mask_request(edited)
+        assert again.messages[2] is whole.messages[2]
+        assert (len(again.messages), list(again.masker.values.values())) == (len(edited), ["13800138000"])
+
+
 def test_a_request_sees_an_edit_made_in_place():
     history = [{"role": "user", "content": text} for text in ("a", "b", "c")]
     mask_request(history)

@@ -23,7 +23,7 @@ _ERROR_CODES = {429: "rate_limit_exceeded"}
 
 def parse_object(body: bytes) -> dict[str, Any]:
     try:
-        parsed = json.loads(body, parse_constant=_refuse_constant)
+        parsed = json.loads(body, parse_constant=refuse_constant)
     except RecursionError:
         raise InputError(f"the body is nested more than {MAX_DEPTH} levels deep") from None
     except ValueError as error:
@@ -62,5 +62,5 @@ def error_response(request: Request, error: HTTPException | TurnfoldError) -> Re
     return Json({"error": fields | {"param": None, "code": code}}, status, headers)
 
 
-def _refuse_constant(name: str) -> NoReturn:
+def refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")

@@ -31,7 +31,7 @@ class Endpoint:
     def provider_holds_history(self, body: Raw) -> bool:
         if self.format != "responses":
             return False
-        refers = any(_is_reference(item) for item in self.history(body))
+        refers = any(map(_is_reference, self.history(body)))
         return refers or bool(body.get("previous_response_id") or body.get("conversation"))
 
     def rewritten(self, body: Raw, history: list[Any], system: Any) -> Raw:
@@ -45,7 +45,7 @@ class Endpoint:
 
 
 def _is_reference(item: Any) -> bool:
-    return isinstance(item, dict) and (item.get("type") == "item_reference" or item.keys() == {"id"})
+    return isinstance(item, dict) and (item.get("type") == "item_reference" or (len(item) == 1 and "id" in item))
 
 
 ENDPOINTS = {

@@ -7,7 +7,8 @@ from turnfold.errors import InputError, TurnfoldError
 from turnfold.messages import Raw
 from turnfold.privacy.replies import Replies
 from turnfold.records import Report
-from turnfold.server.front.bodies import encode, parse_object
+from turnfold.server.front.bodies import encode
+from turnfold.server.front.resent import parse_resent
 from turnfold.server.proxy.cache_marks import with_cache_marks
 from turnfold.server.proxy.endpoints import Endpoint
 from turnfold.sessions.callers import Caller, Identity
@@ -38,7 +39,7 @@ class Outgoing:
 
 
 def rewrite(gateway: Gateway, endpoint: Endpoint, sent: bytes, caller: Caller, identity: Identity) -> Outgoing:
-    body = parse_object(sent)
+    body = parse_resent(sent, endpoint.history_key, caller.tag)
     history, system = endpoint.history(body), endpoint.system(body)
     session, user = caller.names(*identity)
     request = {"session": session, "user": user, "scope": caller.tag, "system": system, "format": endpoint.format}
