@@ -67,11 +67,11 @@ def messages_of(units: list[Any], history: Sequence[ModelMessage]) -> list[Model
 
 
 def _request(parts: list[Any], stands_for: Sequence[ModelMessage]) -> ModelRequest:
-    originals = [message for message in stands_for if message.kind == "request"]
-    if not originals:
+    if not (last := next((message for message in reversed(stands_for) if message.kind == "request"), None)):
         return ModelRequest(parts)
-    last = originals[-1]
-    records = [part for request in originals for part in request.parts if part.part_kind not in _SPOKEN]
+    records = [
+        part for each in stands_for if each.kind == "request" for part in each.parts if part.part_kind not in _SPOKEN
+    ]
     spoken = [id(part) for part in last.parts if part.part_kind in _SPOKEN]
     if list(map(id, parts)) == spoken and len(parts) + len(records) == len(last.parts):
         return last
@@ -83,7 +83,10 @@ class PydanticDialect(Dialect[Any]):
         if type(message) is UserPromptPart and type(message.content) is str:
             return message.content
         if type(message) is ModelResponse:
-            return [part.content if type(part) is TextPart else vars(part) for part in message.parts]
+            state = []
+            for part in message.parts:  # A comprehension would cost a call.
+                state.append(part.content if type(part) is TextPart else part.__dict__)
+            return state
         return type(message), message.content, getattr(message, "tool_call_id", ""), getattr(message, "outcome", "")
 
     def read(self, message: Any) -> Parcel:
