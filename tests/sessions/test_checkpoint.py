@@ -1,11 +1,17 @@
 import pickle
+from dataclasses import replace
 from io import BytesIO
+from queue import Queue
+from threading import current_thread
 
 import pytest
 from helpers.histories import history
 
 from turnfold import Memory, Policy
+from turnfold.recognize.clause import Clause
+from turnfold.sessions.held import checkpoints
 from turnfold.sessions.log import checkpoint
+from turnfold.sessions.log.dormant import DormantClause
 from turnfold.stores.base import Derived, Key
 
 KEY = Key("ann", "chat")
@@ -50,4 +56,73 @@ def test_it_is_tied_to_the_key_the_policy_and_the_code(monkeypatch):
 @pytest.mark.parametrize("name", ["builtins\nprint", "turnfold.sessions\nMemory", "turnfold.records\ndataclass"])
 def test_loading_builds_nothing_but_data(name):
     with pytest.raises(pickle.UnpicklingError, match="not data"):
-        checkpoint._DataUnpickler(BytesIO(f"c{name}\n.".encode()), Policy()).load()
+        checkpoint._DataUnpickler(BytesIO(f"c{name}\n.".encode()), {}).load()
+
+
+def ledger_of(transcript):
+    return transcript.thread.conversation()._sources.talk._ledger
+
+
+@pytest.fixture
+def transcript(memory):
+    with memory._sessions.reading(KEY) as live:
+        return live.transcript
+
+
+def reloaded(transcript):
+    return checkpoint.loads(checkpoint.dumps(transcript, b"key"), b"key", transcript.policy)
+
+
+def test_clauses_are_read_in_only_when_they_are_touched(transcript):
+    items, originals = ledger_of(reloaded(transcript)).items, ledger_of(transcript).items
+    assert {type(item.clause) for item in items} == {DormantClause}
+    assert items[3].clause.text == originals[3].clause.text
+    assert [at for at, item in enumerate(items) if type(item.clause) is Clause] == [3]
+
+
+def test_dormant_records_keep_their_contents_and_their_identity_through_further_checkpoints(transcript):
+    ledger = ledger_of(reloaded(reloaded(transcript)))
+    assert (ledger.items, ledger.values) == (ledger_of(transcript).items, ledger_of(transcript).values)
+    spans = [span for item in ledger.items for span in item.clause.spans]
+    assert spans
+    assert all(value.span is span for value, span in zip(ledger.values, spans, strict=True))
+
+
+def test_a_change_to_a_dormant_record_stays(transcript):
+    clause = ledger_of(reloaded(transcript)).items[0].clause
+    clause.stop = "!!"
+    assert clause == replace(ledger_of(transcript).items[0].clause, stop="!!")
+
+
+def remarks(count):
+    return [{"role": ("user", "assistant")[at % 2], "content": f"Note {at}."} for at in range(count)]
+
+
+def checkpointed(store):
+    return found.length if (found := store.read(KEY).checkpoint) else 0
+
+
+def test_a_long_sessions_checkpoint_waits_until_it_is_quiet(monkeypatch):
+    memory, saved = Memory(), Queue()
+    monkeypatch.setattr(memory.store, "save_checkpoint", lambda *given: saved.put((current_thread(), given[-1].length)))
+    memory.session("chat", user="ann").add(remarks(300))
+    thread, length = saved.get(timeout=60)
+    assert (thread is current_thread(), length) == (False, 300)
+
+
+def test_one_that_is_never_quiet_gets_its_checkpoint_when_it_is_overdue_and_on_closing(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "QUIET_SECONDS", 3600)
+    with Memory(tmp_path / "chat.db") as memory:
+        for count, expected in ((300, 0), (300, 600), (200, 600)):
+            memory.session("chat", user="ann").add(remarks(count))
+            assert checkpointed(memory.store) == expected
+    with Memory(tmp_path / "chat.db") as memory:
+        assert checkpointed(memory.store) == 800
+
+
+def test_a_checkpoint_that_was_waiting_does_not_bring_back_what_was_erased(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "QUIET_SECONDS", 3600)
+    with Memory(tmp_path / "chat.db") as memory:
+        memory.session("chat", user="ann").add([*remarks(300), {"role": "user", "content": "I live in Zanzibar."}])
+        assert memory.forget(user="ann", fact="Zanzibar") == 1
+    assert not any(b"Zanzibar" in path.read_bytes() for path in tmp_path.iterdir())

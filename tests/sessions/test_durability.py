@@ -113,6 +113,15 @@ def test_a_memory_that_was_opened_before_a_fork_serves_both_sides(path):
     assert contents(path, "chat") == ["parent", "child", "child, after the parent closed"]
 
 
+def test_a_child_can_use_a_session_that_was_in_use_at_the_fork(path):
+    with Memory(path) as memory:
+        session = memory.session("chat", user="ann")
+        with memory._sessions.borrowing(session._key):
+            (child := FORK.Process(target=session.add, args=[said("child")], daemon=True)).start()
+        child.join(60)
+    assert contents(path, "chat") == ["child"]
+
+
 def fill_the_disk(path, report):
     session, (_, hard) = Memory(path).session("chat", user="ann"), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, hard))

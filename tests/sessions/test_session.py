@@ -193,3 +193,12 @@ def test_a_reference_works_after_a_restart_until_it_is_erased(tmp_path):
     assert "erased" in tool.run(arguments, later)
     assert "erased" not in unknown
     assert unknown == tool.run(arguments, stranger) == tool.run({"ref": "m0000000000"}, same)
+
+
+def test_facts_follow_every_change_of_the_branch_and_no_edit_of_an_earlier_answer():
+    session = Memory().session("chat")
+    for name in ("Marigold", "Beatrice"):
+        session.compress([said("Hello"), replied("Hi"), said(f"My name is {name}.")], 500)
+        session.facts(replaced=True).clear()
+        session.rehearsal().add([replied("Hi"), said("My order number is JD20240801123456.")])
+        assert [fact.value for fact in session.facts()] == [name]

@@ -191,3 +191,15 @@ def test_an_answer_is_found_by_its_request_and_facts_keep_their_day(memory):
     view = first_view(memory, "What did you suggest for my sister?")
     assert "wheel-throwing" in view
     assert "2025-03-03: My sister" in view
+
+
+def test_what_is_taken_back_between_folds_shows_in_recalled_passages_and_at_the_next_fold(memory):
+    memory.session("old", user="ann").add(said("我的预算不超过5000元。"))
+    long = memory.session("long", user="ann")
+    long.add([*small_talk(150), said("Go on")])
+    assert "5000" in long.context(3000).report.memory
+    long.add([replied("Hello"), said("我的预算改成8000元。")])
+    long.context(3000)
+    assert [each.replaced for each in long.recall("预算") if each.session == "old"] == [True]
+    long.add([replied("好的"), *small_talk(150), said("Go on")])
+    assert "不超过5000" not in long.context(3000).report.memory

@@ -142,8 +142,7 @@ class Memory:
         return self._sessions.summaries.wait(seconds)
 
     def close(self) -> None:
-        self._sessions.summaries.close()
-        self._sessions.drop(lambda _: True)
+        self._sessions.close()
         self.store.close()
 
     asessions = twin(sessions)

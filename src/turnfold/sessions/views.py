@@ -95,9 +95,11 @@ def last_view(live: Live) -> View | None:
     return View(view, replace(view.report, tokens_before=before))
 
 
-def _inherited(pool: Pool, draft: Draft, *, thorough: bool = False) -> Inheritance:
+def _inherited(pool: Pool, draft: Draft, *, thorough: bool = False, compares: bool = True) -> Inheritance:
     """With the store down, what the process last knew must do."""
-    return (draft.live.inheritance or NOTHING) if draft.is_offline else inherited(pool, draft.live, thorough=thorough)
+    if draft.is_offline:
+        return draft.live.inheritance or NOTHING
+    return inherited(pool, draft.live, thorough=thorough, compares=compares)
 
 
 def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance) -> Surroundings:
@@ -120,15 +122,17 @@ def _window(
     root, wire = thread.path[0].number if thread.path else -1, conversation.codec.wire.name
     shape = (root, wire, frame.room, frame.has_recall_tool)
     last = next((sent for sent in draft.rendered.sent if sent.shape == shape and _covers(sent, thread)), None)
-    inheritance = _inherited(pool, draft)
+    # Once memory is frozen, what this session takes back can show only at the next fold, or in a recalled passage.
+    inheritance = _inherited(pool, draft, compares=not (last and last.window.folded_at))
     # News from other sessions waits for a fold, unless it overturns what memory shows.
     stored = last.window if last and inheritance.faults_in(last.window) <= last.outdated else None
     around = _surroundings(pool, draft, inheritance)
     window = conversation.window(frame, around, stored)
     is_anew = not stored or window.folded_at != stored.folded_at
     if is_anew and (latest := _inherited(pool, draft, thorough=True)) is not inheritance:
+        is_same = (latest.known, latest.notes) == (inheritance.known, inheritance.notes)
         inheritance, around = latest, _surroundings(pool, draft, latest)
-        window = conversation.window(frame, around, stored)
+        window = window if is_same else conversation.window(frame, around, stored)
     if is_anew and window.upto:
         around = pool.summaries.for_fold(live, around, window.upto)
         window = conversation.window(frame, around, stored) if around.summary else window

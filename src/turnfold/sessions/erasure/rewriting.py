@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from turnfold.collector import collector_paused
 from turnfold.errors import InputError
 from turnfold.formats import CHAT, detect
 from turnfold.formats.decode import Codec
@@ -47,6 +48,7 @@ def erase_sessions(pool: Pool, keys: Sequence[Key], *, idle_since: float | None 
     return count
 
 
+@collector_paused()
 def erase_fact(pool: Pool, keys: Sequence[Key], fact: Fact | str) -> int:
     erasure, redactor = _Erasure(pool), Redactor(words_to_erase(pool, keys, fact))
     count = sum(erasure.rewrite(key, lambda entries: _redacted(entries, redactor)) for key in keys)

@@ -33,16 +33,15 @@ def words_to_erase(pool: Pool, keys: Sequence[Key], fact: Fact | str) -> set[str
 
 def _with_replaced(pool: Pool, keys: Sequence[Key], texts: set[str]) -> set[str]:
     """Adds the values that these replaced, in any of the sessions: they would otherwise be current again."""
-    unseen: dict[Stated, list[Remark]] = {}
+    stated: list[Stated] = []
     for key in keys:
         with pool.reading(key) as live:
             for thread in live.transcript.threads.values():
-                for fact in facts_of(live.key, thread):
-                    unseen[Stated(thread.path[fact.message].added, fact)] = remarks_in(live.transcript, [fact.record])
+                stated += (Stated(thread.path[fact.message].added, fact) for fact in facts_of(live.key, thread))
     # What replaced a personal fact is one too, though it may not say so.
-    personal = {each.fact.key for each in unseen if each.fact.personal}
+    personal = {each.fact.key for each in stated if each.fact.personal}
     statements = Statements(
-        (each for each in unseen if each.fact.key in personal and each.fact.source == "user"), pool.policy
+        (each for each in stated if each.fact.key in personal and each.fact.source == "user"), pool.policy
     )
 
     def replaced_by(remarks: list[Remark], session: str) -> set[FactName]:
@@ -50,12 +49,11 @@ def _with_replaced(pool: Pool, keys: Sequence[Key], texts: set[str]) -> set[str]
         return {each.fact for each in revisions if each.verdict != "doubted" and each.fact[0] != session}
 
     texts, replaced = set(texts), set[FactName]()
-    while going := [each for each in unseen if each.fact.value in texts or each.name in replaced]:
-        for each in going:
-            remarks, fact = unseen.pop(each), each.fact
-            if fact.kind not in ("state", "rule"):
-                continue
+    unseen = dict(enumerate(each for each in stated if each.fact.kind in ("state", "rule")))
+    while going := [at for at, each in unseen.items() if each.fact.value in texts or each.name in replaced]:
+        for fact in (unseen.pop(at).fact for at in going):
             with pool.reading(Key(fact.user or "", fact.session)) as live:
+                remarks = remarks_in(live.transcript, [fact.record])
                 texts |= _in_all_forms(live, _words_in(live, fact))
             # A remark may correct two things, and what it still corrects once redacted is not this fact's.
             redacted = [remark._replace(text=Redactor(texts).text(remark.text)) for remark in remarks]

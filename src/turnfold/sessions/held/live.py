@@ -20,11 +20,6 @@ if TYPE_CHECKING:
 
 MAX_NAME_CHARACTERS = 512
 
-_CHECKPOINT_RECORDS = 10
-"""Five turns."""
-_SHORT_LOG = 256
-_LONG_LOG_CHECKPOINTS = 40
-"""A checkpoint costs in proportion to the log, so a long one gets them ever more rarely."""
 _WEIGHT_OF_A_RECORD = 100
 
 
@@ -101,13 +96,15 @@ class Live:
         """Something has been derived from the records from this one on, which the checkpoint lacks."""
         self._checkpointed = min(self._checkpointed, record)
 
-    def checkpoint_if_due(self) -> None:
-        length = self.transcript.length
-        interval = _CHECKPOINT_RECORDS if length < _SHORT_LOG else max(_SHORT_LOG, length // _LONG_LOG_CHECKPOINTS)
-        conversation = self.transcript.thread.conversation()
-        # A change of format makes the whole analysis anew.
-        done = self._checkpointed if conversation.codec.wire is self._checkpointed_format else 0
-        if self.position and length - done >= interval:
+    @property
+    def checkpoint_lag(self) -> int:
+        """The records that a reopening would analyse again. After a change of format that is all of them."""
+        is_same_format = self.transcript.thread.conversation().codec.wire is self._checkpointed_format
+        return self.transcript.length - (self._checkpointed if is_same_format else 0)
+
+    def save_checkpoint(self) -> None:
+        if self.position:
+            length, conversation = self.transcript.length, self.transcript.thread.conversation()
             self._checkpointed, self._checkpointed_format = length, conversation.codec.wire
             conversation.settle()
             data = checkpoint.dumps(self.transcript, self._signing_key(self.position))

@@ -1,6 +1,6 @@
 """The sessions that this process holds, and the one way in which a call reads or changes one."""
 
-import logging
+import os
 import random
 import time
 from collections import OrderedDict
@@ -13,6 +13,7 @@ from weakref import WeakSet
 from turnfold.errors import StoreError, TurnfoldError
 from turnfold.policy import Policy
 from turnfold.privacy.masks import key_from_environment
+from turnfold.sessions.held.checkpoints import Checkpoints
 from turnfold.sessions.held.draft import Draft
 from turnfold.sessions.held.live import Live
 from turnfold.sessions.held.summaries import Summaries
@@ -29,7 +30,6 @@ POOLS: WeakSet["Pool"] = WeakSet()
 """Several Memory objects may hold the same sessions, and an erasure has to reach them all."""
 
 _Result = TypeVar("_Result")
-_log = logging.getLogger("turnfold")
 
 
 class Pool:
@@ -41,7 +41,7 @@ class Pool:
         self._held: OrderedDict[Key, Live] = OrderedDict()
         self._weights: dict[Key, int] = {}
         self._weight = 0
-        self.summaries = Summaries(self)
+        self.summaries, self._checkpoints = Summaries(self), Checkpoints(self)
         POOLS.add(self)
 
     @property
@@ -78,7 +78,7 @@ class Pool:
                         draft.discard()
                 if position is not None:
                     live.position, live.rendered = position, draft.rendered
-                    self._checkpoint(live)
+                    self._checkpoints.notice(live)
                     self.summaries.notice(live)
                     return result
                 if time.monotonic() > deadline:
@@ -123,12 +123,15 @@ class Pool:
             for key in [key for key in self._held if is_affected(key)]:
                 self._remove(key)
 
-    def _checkpoint(self, live: Live) -> None:
-        try:
-            live.checkpoint_if_due()
-        except StoreError as error:
-            # The call's own commit stands, so it must not fail.
-            _log.warning("a checkpoint was not saved, so the session will reopen more slowly: %s", error)
+    def close(self) -> None:
+        self.summaries.close()
+        self._checkpoints.close()
+        self.drop(lambda _: True)
+
+    def after_fork(self) -> None:
+        """A child has none of its parent's threads, so what one of them had borrowed would never come back."""
+        self._lock = Lock()
+        self.drop(lambda key: self._held[key].lock.locked())
 
     def _weigh(self, live: Live, weight: int) -> None:
         with self._lock:
@@ -141,6 +144,15 @@ class Pool:
     def _remove(self, key: Key) -> None:
         del self._held[key]
         self._weight -= self._weights.pop(key, 0)
+
+
+def _after_fork() -> None:
+    for pool in POOLS:
+        pool.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _undone(work: Callable[[Draft], _Result], draft: Draft) -> _Result:

@@ -12,6 +12,7 @@ from turnfold.pipeline.summaries import CONTEXT_MESSAGES, built_in, current, lin
 from turnfold.sessions.held.draft import Draft
 from turnfold.sessions.held.live import Live
 from turnfold.sessions.held.rendered import Written
+from turnfold.sessions.log.facts import facts_of
 from turnfold.stores.base import Key
 from turnfold.summarize.engine import Engine
 from turnfold.summarize.points import RING_TURNS, Point
@@ -84,8 +85,8 @@ class Summaries:
     def topics(self, live: Live) -> list[Topic]:
         if self.engine.governor.step().level >= NO_CONSOLIDATION:
             return []
-        conversation = live.transcript.thread.conversation()
-        return topic_tree(conversation.facts(), turns_of(conversation), current(_points(live), conversation))
+        conversation, facts = live.transcript.thread.conversation(), facts_of(live.key, live.transcript.thread)
+        return topic_tree(facts, turns_of(conversation), current(_points(live), conversation))
 
     def wait(self, seconds: float | None) -> bool:
         with self._changed:

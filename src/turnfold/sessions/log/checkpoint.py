@@ -1,15 +1,16 @@
 """The baseline: a transcript with all that is derived from it, as bytes that are quick and safe to load.
 
-It is a pickle, with two guards. A signature ties it to the key, the session, the code and the policy. And whatever
-its bytes say, loading can build only turnfold's own data classes and a few standard containers.
+It is a pickle, followed by the pages that hold the contents of its dormant records, with two guards. A signature ties
+it to the key, the session, the code and the policy. And whatever its bytes say, loading can build only turnfold's own
+data classes and a few standard containers.
 """
 
 import hmac
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib import import_module
 from io import BytesIO
@@ -22,13 +23,14 @@ from turnfold.collector import collector_paused
 from turnfold.formats import format_named
 from turnfold.formats.base import Format
 from turnfold.policy import Policy
+from turnfold.sessions.log.dormant import Dormant, Row
 from turnfold.sessions.log.transcript import Transcript
 
 _OUR_DATA = tuple(
     f"turnfold.{name}."
     for name in (
         *("messages", "records", "memory", "recall", "recognize", "view", "formats.decode"),
-        *("pipeline.conversation", "sessions.log.transcript", "sessions.log.entries"),
+        *("pipeline.conversation", "sessions.log.transcript", "sessions.log.entries", "sessions.log.dormant"),
     )
 )
 _STANDARD_DATA = {
@@ -39,16 +41,24 @@ _STANDARD_DATA = {
 }
 _PROTOCOL = 5
 _SIGNATURE_BYTES = 32
+_ROWS_A_PAGE = 64
 _TOKENIZER_PROBE = "Order JD20240801123456 ships on 2025-03-01. 请在周五之前送到杭州。"
 
 
 def dumps(transcript: Transcript, key: bytes) -> bytes:
-    buffer = BytesIO()
-    pickler = pickle.Pickler(buffer, _PROTOCOL)
-    pickler.dispatch_table = _Reducers()
+    file, rows = BytesIO(), list[Row]()
+    file.seek(_SIGNATURE_BYTES)
+    pickler = pickle.Pickler(file, _PROTOCOL)
+    pickler.dispatch_table = _Reducers(rows)
     with collector_paused():
         pickler.dump(transcript)
-    return _signature(buffer.getbuffer(), key, transcript.policy) + buffer.getbuffer()
+        pickler.dump(
+            [pickle.dumps(rows[at : at + _ROWS_A_PAGE], _PROTOCOL) for at in range(0, len(rows), _ROWS_A_PAGE)]
+        )
+        del pickler, rows
+    with file.getbuffer() as data:
+        data[:_SIGNATURE_BYTES] = _signature(data[_SIGNATURE_BYTES:], key, transcript.policy)
+    return file.getvalue()
 
 
 def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
@@ -58,7 +68,15 @@ def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
         return None
     try:
         with collector_paused():
-            transcript = _DataUnpickler(file, policy).load()
+            pages = _Pages()
+            stand_ins = {
+                "_the_policy": lambda: policy,
+                "_the_row": pages.row,
+                "format_named": lambda name: format_named(name),
+            }
+            unpickler = _DataUnpickler(file, stand_ins)
+            transcript, pages.stored = unpickler.load(), unpickler.load()
+            del unpickler
     except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
         return None
     return transcript if isinstance(transcript, Transcript) else None
@@ -86,7 +104,33 @@ def _the_policy() -> Policy:
     raise NotImplementedError
 
 
+def _the_row(number: int) -> Row:
+    """Stands in a pickle for the reader of its own pages."""
+    raise NotImplementedError
+
+
+def _put_to_sleep(shell: type[Dormant], rows: list[Row], record: object) -> tuple[type, Row]:
+    row, shared = shell.split(record)
+    rows.append(row)
+    return shell, (_the_row, len(rows) - 1, *shared)
+
+
+class _Pages:
+    def __init__(self) -> None:
+        self.stored: list[bytes | list[Row]] = []
+
+    def row(self, number: int) -> Row:
+        at, place = divmod(number, _ROWS_A_PAGE)
+        if isinstance(page := self.stored[at], bytes):
+            page = self.stored[at] = list(_DataUnpickler(BytesIO(page), {}).load())
+        return page[place]
+
+
 class _Reducers(dict[type, Callable[[Any], Any]]):
+    def __init__(self, rows: list[Row]) -> None:
+        for shell in Dormant.__subclasses__():
+            self[shell] = self[shell.awake] = partial(_put_to_sleep, shell, rows)
+
     def __missing__(self, kind: type) -> Callable[[Any], Any]:
         if issubclass(kind, Policy):
             self[kind] = lambda _: (_the_policy, ())
@@ -102,9 +146,9 @@ class _Reducers(dict[type, Callable[[Any], Any]]):
 
 
 class _DataUnpickler(pickle.Unpickler):
-    def __init__(self, file: BytesIO, policy: Policy) -> None:
+    def __init__(self, file: BytesIO, stand_ins: Mapping[str, object]) -> None:
         super().__init__(file)
-        self._stand_ins = {"_the_policy": lambda: policy, "format_named": lambda name: format_named(name)}
+        self._stand_ins = stand_ins
 
     def find_class(self, module: str, name: str) -> Any:
         if name in self._stand_ins:

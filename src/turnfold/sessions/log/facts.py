@@ -4,12 +4,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from operator import attrgetter
+from typing import Any
 
+from turnfold.collector import collector_paused
 from turnfold.errors import InputError
 from turnfold.records import Fact
 from turnfold.sessions.log.entries import ERASED
 from turnfold.sessions.log.transcript import FactName, Thread
 from turnfold.stores.base import Key
+
+_FIELDS = attrgetter(*(field.name for field in fields(Fact)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +40,20 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
     """Oldest first, replaced ones included."""
     if as_of is not None and (not isinstance(as_of, int) or as_of < 0):
         raise InputError(f"a turn must be a whole number from 0 up, not {as_of!r}")
-    conversation = thread.conversation()
-    length = None if as_of is None else bisect_right(conversation.log.messages, as_of, key=lambda each: each.turn)
-    names, user = [field.name for field in fields(Fact)], key.user or None
+    messages = thread.conversation().log.messages
+    if as_of is not None:
+        return _placed(key, thread, bisect_right(messages, as_of, key=lambda each: each.turn))
+    if thread.facts is None:
+        thread.facts = tuple(_placed(key, thread, len(messages)))
+    return list(thread.facts)
+
+
+@collector_paused()
+def _placed(key: Key, thread: Thread, length: int) -> list[SessionFact]:
+    owner: tuple[Any, ...] = (key.user or None, key.session)
     return [
-        SessionFact(
-            **{name: getattr(fact, name) for name in names},
-            user=user,
-            session=key.session,
-            record=thread.path[fact.message].number,
-        )
-        for fact in conversation.facts(length)
+        SessionFact(*_FIELDS(fact), *owner, thread.path[fact.message].number)
+        for fact in thread.conversation().facts(length)
         if not (thread.path[fact.message].is_erased and (fact.value in ERASED or ERASED.strip("[]") in fact.value))
     ]
 

@@ -1,6 +1,6 @@
 """What a session's records add up to: a tree of messages, the current branch of each thread, prompts and pins."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from turnfold.formats import CHAT, detect
 from turnfold.formats.base import Format
@@ -26,9 +26,11 @@ class Thread:
         self._detected_at = 0
         self._conversation = Conversation(Codec(CHAT, policy))
         self._agreed = 0
+        self.facts: tuple[Any, ...] | None = None
+        """Kept by `facts_of` until the branch or its format changes."""
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"spelled": []}
+        return vars(self) | {"spelled": [], "facts": None}
 
     @property
     def tokens(self) -> int:
@@ -39,7 +41,7 @@ class Thread:
 
     def graft(self, length: int, nodes: list[Node]) -> None:
         """Keep `length` messages, and go on with `nodes`."""
-        self._agreed = min(self._agreed, length)
+        self._agreed, self.facts = min(self._agreed, length), None
         if self._detected_at >= length:
             self.detected = None
         self.path[length:] = nodes
@@ -53,7 +55,7 @@ class Thread:
         codec = self._conversation.codec
         if (wire := wire or self.detected or codec.wire) is not codec.wire:
             codec = Codec(wire, codec.policy)
-            self._conversation, self._agreed = Conversation(codec), 0
+            self._conversation, self._agreed, self.facts = Conversation(codec), 0, None
         self._conversation.truncate(self._agreed)
         new = self.path[self._agreed :]
         self._conversation.extend([codec.decode(shown(node, codec.policy), node.depth) for node in new])

@@ -50,11 +50,13 @@ class Inheritance:
 NOTHING = Inheritance()
 
 
-def inherited(pool: Pool, live: Live, *, thorough: bool = False) -> Inheritance:
+def inherited(pool: Pool, live: Live, *, thorough: bool = False, compares: bool = True) -> Inheritance:
+    """Unless it `compares`, this session's newest remarks may be left for a later call to read."""
     if not live.key.user:
         return NOTHING
     last = live.inheritance = live.inheritance or NOTHING
-    if heritage := heritage_of(pool, live, last.heritage, thorough=thorough):
+    heritage = heritage_of(pool, live, last.heritage, thorough=thorough)
+    if heritage and (compares or heritage is not last.heritage):
         own = tuple(own_revisions(live, heritage))
         if last.heritage is not heritage or last.own != own:
             live.inheritance = _inheritance(live, heritage, own)

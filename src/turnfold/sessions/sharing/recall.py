@@ -38,7 +38,10 @@ def passages_for(pool: Pool, live: Live, message: Message, *, has_room: bool) ->
         return []
     kind = max(question.kind for question in read_questions(message.text, _NO_INDEX, None))
     is_worth_it = kind > (Kind.VAGUE if has_room else Kind.REMARK)
-    return _search_elsewhere(pool, live, message.text, _HITS_ELSEWHERE) if is_worth_it else []
+    if not is_worth_it:
+        return []
+    inherited(pool, live)
+    return _search_elsewhere(pool, live, message.text, _HITS_ELSEWHERE)
 
 
 def _has_others(live: Live) -> bool:
