@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
-from typing import Any
 
 from turnfold.collector import collector_paused
 from turnfold.errors import InputError
@@ -50,9 +49,8 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
 
 @collector_paused()
 def _placed(key: Key, thread: Thread, length: int) -> list[SessionFact]:
-    owner: tuple[Any, ...] = (key.user or None, key.session)
     return [
-        SessionFact(*_FIELDS(fact), *owner, thread.path[fact.message].number)
+        SessionFact(*(*_FIELDS(fact), key.user or None, key.session, thread.path[fact.message].number))
         for fact in thread.conversation().facts(length)
         if not (thread.path[fact.message].is_erased and (fact.value in ERASED or ERASED.strip("[]") in fact.value))
     ]
