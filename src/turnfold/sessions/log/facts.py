@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from operator import attrgetter
 
 from turnfold.collector import collector_paused
@@ -49,8 +50,9 @@ def facts_of(key: Key, thread: Thread, as_of: int | None = None) -> list[Session
 
 @collector_paused()
 def _placed(key: Key, thread: Thread, length: int) -> list[SessionFact]:
+    of_session = partial(SessionFact, user=key.user or None, session=key.session)
     return [
-        SessionFact(*(*_FIELDS(fact), key.user or None, key.session, thread.path[fact.message].number))
+        of_session(*_FIELDS(fact), record=thread.path[fact.message].number)
         for fact in thread.conversation().facts(length)
         if not (thread.path[fact.message].is_erased and (fact.value in ERASED or ERASED.strip("[]") in fact.value))
     ]
