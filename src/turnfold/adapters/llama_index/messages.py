@@ -23,12 +23,12 @@ _MEDIA_FIELDS = {"image": "image", "audio": "audio", "video": "video", "document
 class LlamaIndexDialect(Dialect[ChatMessage]):
     def state(self, message: ChatMessage) -> Any:
         fields = message.__dict__
-        state = [fields["role"]]
-        for block in fields["blocks"]:  # A comprehension would cost a call, and a snapshot of a dict more to compare.
-            state.append(block.__dict__["text"] if type(block) is TextBlock else block.__dict__)
-        if extras := fields["additional_kwargs"]:
-            state.append((extras.get("tool_call_id"), _calls_without_blocks(message) if "tool_calls" in extras else ()))
-        return state
+        blocks, extras = fields["blocks"], fields["additional_kwargs"]
+        content = blocks[0].__dict__ if len(blocks) == 1 else [block.__dict__ for block in blocks]
+        if not extras:
+            return fields["role"], content
+        calls = _calls_without_blocks(message) if "tool_calls" in extras else ()
+        return fields["role"], content, extras.get("tool_call_id"), calls
 
     def read(self, message: ChatMessage) -> Parcel:
         role = _ROLES.get(message.role, "assistant")

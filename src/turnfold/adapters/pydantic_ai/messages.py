@@ -83,10 +83,7 @@ class PydanticDialect(Dialect[Any]):
         if type(message) is UserPromptPart and type(message.content) is str:
             return message.content
         if type(message) is ModelResponse:
-            state = []
-            for part in message.parts:  # A comprehension would cost a call.
-                state.append(part.content if type(part) is TextPart else part.__dict__)
-            return state
+            return [part.content if type(part) is TextPart else vars(part) for part in message.parts]
         return type(message), message.content, getattr(message, "tool_call_id", ""), getattr(message, "outcome", "")
 
     def read(self, message: Any) -> Parcel:
