@@ -20,7 +20,7 @@ from turnfold.sessions.held.summaries import Summaries
 from turnfold.stores.base import Key, Position, Store
 
 MAX_SESSIONS = 2000
-CACHE_MEGABYTES = 160
+CACHE_MEGABYTES = 140
 _WEIGHT_OF_A_MEGABYTE = 12_500
 _ALWAYS_HELD = 3
 """So that a few very long sessions do not keep pushing each other out."""
