@@ -13,6 +13,7 @@ from turnfold.messages import Message, Raw
 from turnfold.pipeline.cache import ConversationCache, Entry
 from turnfold.pipeline.conversation import Conversation, Frame
 from turnfold.policy import Policy
+from turnfold.privacy.recent import Frozen
 from turnfold.records import View
 from turnfold.view.window import Surroundings
 
@@ -109,6 +110,8 @@ def _still_detected(entry: Entry, shared: int) -> Format | None:
 
 def _snapshot(item: Any, raw: Raw) -> Any:
     """A private copy that equals the item for as long as the caller leaves it unchanged."""
+    if type(item) is Frozen:
+        return item
     return raw if raw == item else deepcopy(item)
 
 

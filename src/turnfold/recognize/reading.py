@@ -29,7 +29,7 @@ _WORTH_A_GUESS = 0.2
 _PLAIN_CHANGE = 0.7
 _MAY_GO_ON = 0.4
 """After a clause this likely to be a rule, the rest of its sentence is kept too."""
-_OPENING_WORDS = 8
+_OPENING_WORDS, _SHORT_MESSAGE = 8, 30
 _LONGEST_SENTENCE = 70
 
 
@@ -84,6 +84,10 @@ class _Reader:
 
     def clauses(self, bounds: list[int], chances: list[list[float]]) -> list[Clause]:
         matters = [row[MATTERS] for row in chances]
+        if self._by_user and max(matters) > _WORTH_A_GUESS and bounds[-1] <= _SHORT_MESSAGE:
+            # In a short message that matters, a clause that seems not to is more often misread than idle.
+            for row in chances:
+                row[MATTERS] = max(row[MATTERS], _WORTH_A_LOOK[True])
         found: list[Clause] = []
         last_end, first = -1, 0
         for at, (start, end) in enumerate(pairwise(bounds)):

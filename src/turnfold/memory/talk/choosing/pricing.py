@@ -19,7 +19,7 @@ _LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.35, 0.4
 _LEAST_FOR_A_REQUIREMENT, _LEAST_FOR_A_REFERENCE = 0.6, 0.7
 _OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.9, 0.5
 _OWN_WORDS = 0.06
-_WORTH_SAYING = 0.3
+_WORTH_SAYING, _SURE = 0.3, 0.5
 _SAID_ELSEWHERE = 0.2
 _ONE_OF_MANY = 0.2
 """A part of a list of facts says little, unless somebody goes on to talk about that one."""
@@ -106,7 +106,7 @@ class _Pricer:
             if at is not None:
                 key = (item.topic, ledger.values[at].span.normal)
                 self._best[key] = max(self._best[key], self._chance[item.id, at])
-        affirmed = (item.message.index - 1 for item in items if item.kind == "yes" and item.clause.matters > 0.5)
+        affirmed = (item.message.index - 1 for item in items if item.kind == "yes" and item.clause.matters > _SURE)
         self._standing = {last_folded, *affirmed}
         """The messages whose questions are still open, or got a yes."""
         self._lines: dict[int, _Line] = defaultdict(_Line)
@@ -133,7 +133,7 @@ class _Pricer:
         if (
             item.question is None
             and item.withdraws is None
-            and item.kind in _SAID_ONCE[item.by_user]
+            and (item.kind in _SAID_ONCE[item.by_user] or clause.matters < _SURE)
             and clause.all_terms
         ):
             # The same limit for another request is news.

@@ -11,7 +11,8 @@ from turnfold.memory.talk.items import Item, Ledger
 from turnfold.memory.talk.writing.cutting import BARE, CORE, TERSE, WHOLE, has_core
 from turnfold.memory.talk.writing.layout import audit, compact, phrase
 
-_WORTHLESS = 0.02
+_WORTHLESS = {True: 0.02, False: 0.08}
+"""For a user's item and for the assistant's. Room is better left to the tail than filled with a reply's padding."""
 _CONVEYS = {CORE: 0.7, BARE: 0.88, TERSE: 1.0, WHOLE: 1.04}
 """The share of an item's worth that a reader gets from each wording."""
 _CLEAR, _WORTH_CUTTING = 0.6, 0.2
@@ -28,7 +29,7 @@ Wordings = Callable[[int, int], tuple[str, int]]
 
 def select(ledger: Ledger, room: int, focus: Focus, cost: Callable[[str], int]) -> str:
     ranked = rank(ledger, focus, room)
-    candidates = [c for c in ranked if c.worth > _WORTHLESS and not _is_in_view(c.item, focus)]
+    candidates = [c for c in ranked if c.worth > _WORTHLESS[c.item.by_user] and not _is_in_view(c.item, focus)]
     is_audit = focus.policy.style == "audit"
     # Someone who is upset is quoted, not digested.
     upset = {c.item.message.index for c in candidates if c.item.kind == "feel" and c.item.clause.matters > 0.5}

@@ -66,7 +66,7 @@ def _may_correct(new: Value, item: Item) -> bool:
     if clause.matters < _CONCEIVABLE:
         return False
     if not item.by_user:
-        return chance > _LIKELY or (item.kind == "offer" and chance > _CONCEIVABLE)
+        return clause.matters > SURE and chance > (_CONCEIVABLE if item.kind == "offer" else _LIKELY)
     if chance < _LIKELY and item.kind in ("ask", "no", "feel", "drop"):
         return False
     # The tagger sees two messages back, so it cannot know that a plain statement was made before.

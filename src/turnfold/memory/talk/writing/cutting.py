@@ -75,10 +75,11 @@ def _keep_qualifiers(keys: list[str], roles: bytes, kept: list[bool], phrase: ra
 def _keep_around(span: Span, keys: list[str], kept: list[bool], phrase: range, needs: bytes) -> None:
     """Words that touch a value may be the rest of its name, or its unit. Others say what it is for."""
     before, after = span.start - 1, span.end
-    if span.type == "text" or (span.type == "number" and not span.unit):
+    if span.type == "number" and not span.unit and after < len(keys) and is_content(keys[after]):
+        kept[after] = True
+    if span.type == "text":
         while after in phrase and is_content(keys[after]) and needs[after] >= _MAY_BE_NEEDED:
             kept[after], after = True, after + 1
-    if span.type == "text":
         while (
             before in phrase
             and needs[before] >= _MAY_BE_NEEDED

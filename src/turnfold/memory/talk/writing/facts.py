@@ -10,7 +10,7 @@ from turnfold.memory.talk.writing.cutting import TERSE, WHOLE
 from turnfold.memory.talk.writing.wording import stand_in, subject_of, wording
 from turnfold.records import Fact, FactKind
 
-_SURE = 0.3
+_SURE, _SURE_VALUE = 0.3, 0.45
 ACTION_STATUS = {"done": "done", "fail": "failed", "will": "promised"}
 
 
@@ -20,7 +20,7 @@ def key_of(ledger: Ledger, value: Value, labels: Mapping[str, str] | None = None
     while not source.key and source.replaces is not None and not ledger.items[source.item].clause.terms:
         earlier = ledger.values_of(ledger.items[source.replaces])
         source = next((old for old in earlier if old.replaced_by is not None), earlier[0])
-    key = source.key or subject_of(ledger, ledger.items[source.item])
+    key = source.key or subject_of(ledger, ledger.items[source.item], source.span)
     return key or (labels.get(f"type_{value.span.type}", value.span.type) if labels else "")
 
 
@@ -48,9 +48,16 @@ def facts(ledger: Ledger, since: int = 0) -> Iterator[Fact]:
                 and earlier.replaced_by == value.replaced_by
                 and (not item.by_user or not value.key or value.key == earlier.key)
             )
-            if not is_echo and not value.is_option:
+            if not is_echo and _is_state(item, value):
                 current[value.span.normal] = value
                 yield _fact(ledger, item, "state", key_of(ledger, value, labels), value.span.text, value=value)
+
+
+def _is_state(item: Item, value: Value) -> bool:
+    """Below this chance, most of the tagger's values are ordinary words."""
+    is_linked = value.replaces is not None or value.replaced_by is not None or item.question is not None
+    is_sure = item.clause.matters * value.span.sure > _SURE_VALUE or value.span.type not in ("text", "date", "number")
+    return not value.is_option and (is_sure or is_linked or item.personal)
 
 
 def rules(ledger: Ledger, places: Sequence[int]) -> Iterator[Fact]:

@@ -15,6 +15,8 @@ from turnfold.text.terms import terms
 _ABOUT_THE_USER = -1
 _SURE, _SURELY_AN_OFFER = 0.6, 0.7
 _MAY_CORRECT = 0.2
+_STILL_ON_IT = 2
+"""In turns after a request."""
 
 
 def phrase(ledger: Ledger, item: Item, length: int, omitted: Collection[int], focus: Focus) -> str:
@@ -113,6 +115,8 @@ def _head_of_list(ledger: Ledger, member: Item) -> str:
 def _line_of(ledger: Ledger, item: Item, shown: Collection[int]) -> int:
     """What may correct something, or be half of a rule, is not moved ahead of what came before it."""
     stays = item.question is not None or (item.clause.follows and item.may_bind) or item.clause.fixes > _MAY_CORRECT
+    if item.personal and (want := ledger.topics[item.topic].want) is not None:
+        stays = stays or 0 < item.message.turn - ledger.items[want].message.turn <= _STILL_ON_IT
     if item.personal and item.id + 1 in shown:
         # In "my dad's coming, he can't walk far", the rest of the sentence needs its beginning.
         after = ledger.items[item.id + 1]

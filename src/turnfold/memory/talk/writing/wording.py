@@ -1,6 +1,7 @@
 """Writes one item in the speaker's own words, cut to a length. Only a corrected value is put in."""
 
 from collections.abc import Collection
+from itertools import groupby
 
 from turnfold.memory.talk.items import Item, Ledger, Value
 from turnfold.memory.talk.writing.cutting import DANGLING, WHOLE, is_content, kept_words
@@ -47,12 +48,16 @@ def interchangeable(one: Span, other: Span) -> bool:
     return amounts and all(any(map(str.isdigit, span.text)) for span in (one, other))
 
 
-def subject_of(ledger: Ledger, item: Item) -> str:
-    """What an item is about, without its values."""
+def subject_of(ledger: Ledger, item: Item, span: Span | None = None) -> str:
+    """What an item is about: the unbroken stretch of its other words that leads up to `span`, or else the next one."""
     clause = item.clause
-    about = (role in (KEEP, ATTRIBUTE) and is_content(key) for key, role in zip(clause.keys, clause.roles, strict=True))
-    own = _joined(list(clause.words), list(about), clause.roles)
-    return own if own or item.question is None else subject_of(ledger, ledger.items[item.question])
+    about = [at for at, key in enumerate(clause.keys) if clause.roles[at] < VALUE and is_content(key)]
+    about = [at for at in about if clause.roles[at] >= KEEP] or about
+    runs = [list(run) for _, run in groupby(about, key=lambda at: sum(own.start < at for own in clause.spans))]
+    if not runs:
+        return "" if item.question is None else subject_of(ledger, ledger.items[item.question])
+    run = next((run for run in reversed(runs) if span and run[0] < span.start), runs[0])
+    return "".join(clause.words[run[0] : run[-1] + 1]).strip()
 
 
 def _has_value(roles: bytes, kept: list[bool]) -> bool:
