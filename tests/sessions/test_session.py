@@ -202,3 +202,14 @@ def test_facts_follow_every_change_of_the_branch_and_no_edit_of_an_earlier_answe
         session.facts(replaced=True).clear()
         session.rehearsal().add([replied("Hi"), said("My order number is JD20240801123456.")])
         assert [fact.value for fact in session.facts()] == [name]
+
+
+def test_nothing_is_recalled_for_a_question_that_was_answered_without_a_view():
+    past = [said("合同定了吗"), replied("和星河科技的合同已经签了，金额48万。"), *small_talk(150), said("Go on")]
+    asked = [replied("Yes"), said("上次星河科技的合同金额是多少？")]
+    for coming, is_recalled in ((asked, True), ([*asked, replied("48万"), said("Go on")], False)):
+        session = Memory().session("chat")
+        session.add(past)
+        session.context(2500)
+        session.add(coming)
+        assert bool(session.context(2500).report.recalled) == is_recalled

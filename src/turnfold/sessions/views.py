@@ -69,7 +69,7 @@ def make_view(pool: Pool, draft: Draft, request: Request, history: list[Any] | N
     prompts = [as_sent(node, at) for at, node in enumerate(head)]
     decoded = [codec.decode(raw, at) for at, raw in enumerate(prompts)]
     frame = Frame.of(codec, request.budget, decoded, system, request.tools)
-    window, around = _window(pool, draft, thread, conversation, frame)
+    window, around = _window(pool, draft, thread, conversation, frame, is_resent=history is not None)
     view = conversation.view(
         window,
         frame,
@@ -102,7 +102,7 @@ def _inherited(pool: Pool, draft: Draft, *, thorough: bool = False, compares: bo
     return inherited(pool, draft.live, thorough=thorough, compares=compares)
 
 
-def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance) -> Surroundings:
+def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance, knows_all_sent: bool) -> Surroundings:
     """All that enters a view from outside the log."""
     live, transcript = draft.live, draft.transcript
     pins = (*(transcript.pins.values() if live.policy.mask else transcript.pins), *inheritance.notes)
@@ -111,12 +111,14 @@ def _surroundings(pool: Pool, draft: Draft, inheritance: Inheritance) -> Surroun
         is_short = not any(sent.window.folded_at for sent in draft.rendered.sent[-1:])
         return [] if draft.is_offline else passages_for(pool, live, question, has_room=is_short)
 
-    around = Surroundings(pins, inheritance.known, elsewhere=elsewhere if live.key.user else None)
+    around = Surroundings(
+        pins, inheritance.known, elsewhere=elsewhere if live.key.user else None, knows_all_sent=knows_all_sent
+    )
     return pool.summaries.stepped(replace(around, step_down_reason=STORE_DOWN) if draft.is_offline else around)
 
 
 def _window(
-    pool: Pool, draft: Draft, thread: Thread, conversation: Conversation, frame: Frame
+    pool: Pool, draft: Draft, thread: Thread, conversation: Conversation, frame: Frame, *, is_resent: bool
 ) -> tuple[Window, Surroundings]:
     live, started = draft.live, time.monotonic()
     root, wire = thread.path[0].number if thread.path else -1, conversation.codec.wire.name
@@ -126,12 +128,14 @@ def _window(
     inheritance = _inherited(pool, draft, compares=not (last and last.window.folded_at))
     # News from other sessions waits for a fold, unless it overturns what memory shows.
     stored = last.window if last and inheritance.faults_in(last.window) <= last.outdated else None
-    around = _surroundings(pool, draft, inheritance)
+    # A caller that resends may have been given views while the store was down.
+    knows_all_sent = bool(last) and not is_resent
+    around = _surroundings(pool, draft, inheritance, knows_all_sent)
     window = conversation.window(frame, around, stored)
     is_anew = not stored or window.folded_at != stored.folded_at
     if is_anew and (latest := _inherited(pool, draft, thorough=True)) is not inheritance:
         is_same = (latest.known, latest.notes) == (inheritance.known, inheritance.notes)
-        inheritance, around = latest, _surroundings(pool, draft, latest)
+        inheritance, around = latest, _surroundings(pool, draft, latest, knows_all_sent)
         window = window if is_same else conversation.window(frame, around, stored)
     if is_anew and window.upto:
         around = pool.summaries.for_fold(live, around, window.upto)

@@ -29,7 +29,9 @@ def encoding() -> tiktoken.Encoding:
     columns = gzip.decompress(files("turnfold").joinpath("data/o200k_base.tiktoken.gz").read_bytes()).split()
     tokens = columns[::2]  # The other column is the rank, which counts up from 0.
     ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
-    return tiktoken.Encoding("o200k_base", pat_str=_SPLIT, mergeable_ranks=ranks, special_tokens={})
+    encoder = tiktoken.Encoding("o200k_base", pat_str=_SPLIT, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # The encoder has its own copy, and would keep this one's 30 MB only in order to be pickled.
+    return encoder
 
 
 def count_o200k(text: str) -> int:

@@ -229,6 +229,8 @@ class Planner:
             return None
         question = self.log.messages[step.start]
         is_live = self.end == len(self.log.steps)
+        if self.around.knows_all_sent and not is_live:
+            return None
         elsewhere = self.around.elsewhere(question) if self.around.elsewhere and is_live else []
         return self.sources.recall.find(question, self.sources.replaced_values, elsewhere)
 

@@ -64,6 +64,8 @@ class Surroundings:
     """Recalls from the user's other sessions, best first."""
     step_down: int = 0
     step_down_reason: str = ""
+    knows_all_sent: bool = False
+    """No view went out since the stored one, so the questions in between are past, and need nothing recalled."""
 
 
 LAST_TURNS_ONLY = 3
