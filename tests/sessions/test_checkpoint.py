@@ -1,19 +1,22 @@
+import json
 import pickle
 from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 from queue import Queue
 from threading import current_thread
 
 import pytest
-from helpers.histories import history
+from helpers.histories import history, requests
 
 from turnfold import Memory, Policy
-from turnfold.recognize.clause import Clause
+from turnfold.memory.talk.items import Item
 from turnfold.sessions.held import checkpoints
 from turnfold.sessions.log import checkpoint
-from turnfold.sessions.log.dormant import DormantClause
+from turnfold.sessions.log.dormant import DormantItem
 from turnfold.stores.base import Derived, Key
 
+EXAMPLE = Path(__file__).parents[2] / "examples/support-zh.json"
 KEY = Key("ann", "chat")
 
 
@@ -73,25 +76,35 @@ def reloaded(transcript):
     return checkpoint.loads(checkpoint.dumps(transcript, b"key"), b"key", transcript.policy)
 
 
-def test_clauses_are_read_in_only_when_they_are_touched(transcript):
+def test_items_are_read_in_only_when_they_are_touched(transcript):
     items, originals = ledger_of(reloaded(transcript)).items, ledger_of(transcript).items
-    assert {type(item.clause) for item in items} == {DormantClause}
+    assert set(map(type, items)) == {DormantItem}
     assert items[3].clause.text == originals[3].clause.text
-    assert [at for at, item in enumerate(items) if type(item.clause) is Clause] == [3]
+    assert [at for at, item in enumerate(items) if type(item) is Item] == [3]
 
 
-def test_dormant_records_keep_their_contents_and_their_identity_through_further_checkpoints(transcript):
-    ledger = ledger_of(reloaded(reloaded(transcript)))
+def test_dormant_records_keep_their_contents_and_their_messages_through_further_checkpoints(transcript):
+    again = reloaded(reloaded(transcript))
+    ledger, messages = ledger_of(again), again.thread.conversation().log.messages
+    assert ledger.values
     assert (ledger.items, ledger.values) == (ledger_of(transcript).items, ledger_of(transcript).values)
-    spans = [span for item in ledger.items for span in item.clause.spans]
-    assert spans
-    assert all(value.span is span for value, span in zip(ledger.values, spans, strict=True))
+    assert all(item.message is messages[item.message.index] for item in ledger.items)
 
 
 def test_a_change_to_a_dormant_record_stays(transcript):
-    clause = ledger_of(reloaded(transcript)).items[0].clause
-    clause.stop = "!!"
-    assert clause == replace(ledger_of(transcript).items[0].clause, stop="!!")
+    item = ledger_of(reloaded(transcript)).items[0]
+    item.status = "withdrawn"
+    assert item == replace(ledger_of(transcript).items[0], status="withdrawn")
+
+
+def test_a_session_that_is_reopened_at_every_turn_is_the_one_that_stayed_open(monkeypatch):
+    monkeypatch.setenv("TURNFOLD_MASK_KEY", "one key for both of the stores, so that their masks agree")
+    messages = json.loads(EXAMPLE.read_text(encoding="utf-8"))
+    stayed, store = Memory().session("chat"), Memory().store
+    for request in requests(messages):
+        assert Memory(store).session("chat").compress(request, 900) == stayed.compress(request, 900)
+    for turn in (None, 5):
+        assert Memory(store).session("chat").facts(as_of=turn, replaced=True) == stayed.facts(as_of=turn, replaced=True)
 
 
 def remarks(count):

@@ -41,21 +41,22 @@ _STANDARD_DATA = {
 }
 _PROTOCOL = 5
 _SIGNATURE_BYTES = 32
-_ROWS_A_PAGE = 64
+_ROWS_A_PAGE = 8
 _TOKENIZER_PROBE = "Order JD20240801123456 ships on 2025-03-01. 请在周五之前送到杭州。"
 
 
 def dumps(transcript: Transcript, key: bytes) -> bytes:
     file, rows = BytesIO(), list[Row]()
     file.seek(_SIGNATURE_BYTES)
-    pickler = pickle.Pickler(file, _PROTOCOL)
-    pickler.dispatch_table = _Reducers(rows)
+    sleepers = {
+        kind: partial(_put_to_sleep, shell, rows) for shell in Dormant.__subclasses__() for kind in (shell, shell.awake)
+    }
     with collector_paused():
-        pickler.dump(transcript)
-        pickler.dump(
-            [pickle.dumps(rows[at : at + _ROWS_A_PAGE], _PROTOCOL) for at in range(0, len(rows), _ROWS_A_PAGE)]
-        )
-        del pickler, rows
+        _write(file, transcript, _Reducers(sleepers))
+        plain = _Reducers()
+        pages = (_write(BytesIO(), rows[at : at + _ROWS_A_PAGE], plain) for at in range(0, len(rows), _ROWS_A_PAGE))
+        _write(file, [page.getvalue() for page in pages], plain)
+        rows.clear()
     with file.getbuffer() as data:
         data[:_SIGNATURE_BYTES] = _signature(data[_SIGNATURE_BYTES:], key, transcript.policy)
     return file.getvalue()
@@ -74,12 +75,18 @@ def loads(data: bytes, key: bytes, policy: Policy) -> Transcript | None:
                 "_the_row": pages.row,
                 "format_named": lambda name: format_named(name),
             }
-            unpickler = _DataUnpickler(file, stand_ins)
-            transcript, pages.stored = unpickler.load(), unpickler.load()
-            del unpickler
+            transcript = _DataUnpickler(file, stand_ins).load()
+            pages.stored = _DataUnpickler(file, {}).load()
     except (pickle.UnpicklingError, AttributeError, EOFError, ImportError, LookupError, TypeError, ValueError):
         return None
     return transcript if isinstance(transcript, Transcript) else None
+
+
+def _write(file: BytesIO, value: object, reducers: "_Reducers") -> BytesIO:
+    pickler = pickle.Pickler(file, _PROTOCOL)
+    pickler.dispatch_table = reducers
+    pickler.dump(value)
+    return file
 
 
 def _signature(body: memoryview, key: bytes, policy: Policy) -> bytes:
@@ -127,10 +134,6 @@ class _Pages:
 
 
 class _Reducers(dict[type, Callable[[Any], Any]]):
-    def __init__(self, rows: list[Row]) -> None:
-        for shell in Dormant.__subclasses__():
-            self[shell] = self[shell.awake] = partial(_put_to_sleep, shell, rows)
-
     def __missing__(self, kind: type) -> Callable[[Any], Any]:
         if issubclass(kind, Policy):
             self[kind] = lambda _: (_the_policy, ())

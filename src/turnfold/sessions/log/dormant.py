@@ -1,7 +1,8 @@
 """Records that a checkpoint brings back without their contents, which are read in when one is first touched.
 
-Most of a long conversation's objects are the insides of its clauses, and a turn looks at a few hundred of those.
+Most of a long conversation's objects are the insides of its items and values, and a turn looks at few of those.
 A dormant record is the very object that everything refers to, and on waking it becomes a plain one of its class.
+Its contents come back as its own copy, so a value's span equals its clause's but is no longer the same object.
 """
 
 from collections.abc import Callable
@@ -9,14 +10,14 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from turnfold.recognize.clause import Clause, Span
+from turnfold.memory.talk.items import Item, Value
 
 Row = tuple[Any, ...]
 """A record's contents."""
 
 
 class Dormant:
-    """Mixed into a data class with slots. What its `shared` fields hold is reached by other ways too, so it stays."""
+    """Mixed into a data class with slots. What its `shared` fields hold keeps its identity, and stays awake."""
 
     __slots__ = ()
     awake: ClassVar[type]
@@ -49,11 +50,11 @@ class Dormant:
         return values[: cls._length], values[cls._length :]
 
 
-class DormantClause(Dormant, Clause, shared=("spans",)):
+class DormantItem(Dormant, Item, shared=("message",)):
     __slots__ = ()
 
 
-class DormantSpan(Dormant, Span):
+class DormantValue(Dormant, Value):
     __slots__ = ()
 
 
