@@ -22,6 +22,7 @@ class Fact:
     date: str = ""
     subject: str = ""
     status: str = ""
+    """An intent is open, answered, done, failed or withdrawn; an action done, failed or promised."""
     """Intents are open, done, failed or withdrawn; actions are done, failed or promised."""
     replaced_at: int | None = None
     """The turn in which it stopped being current."""

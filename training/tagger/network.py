@@ -23,7 +23,7 @@ from turnfold.recognize.words import FIRST_PRETRAINED
 
 WEIGHT_LIMIT = 127 / WEIGHT_UNIT
 HEADS = {"words": len(ROLES) + len(WORD_COLUMNS) + SLOT_SIZE, "clauses": len(CLAUSE_COLUMNS)}
-_DROPOUT = 0.14
+_DROPOUT = 0.07
 _HIDDEN_FEATURES = torch.tensor([0, 0.85, 0.7, 0.7, 0, 0])
 _HIDDEN_VECTORS = 0.12
 """Hiding what a word is teaches the network to go by its context, which carries across domains."""

@@ -10,7 +10,7 @@ from turnfold.view.sources import Sources
 from turnfold.view.window import Surroundings
 
 _KNOWN_SHARE = 0.3
-_MOST_SENTENCES, _SENTENCES_SHARE = 30, 0.14
+_MOST_SENTENCES, _SENTENCES_SHARE = 30, 0.08
 _RECENT_MESSAGES = 60
 _SUMMARY_SHARES = (0.05, 0.1, 0.2)
 

@@ -56,6 +56,7 @@ WORDS = {
     "role_assistant": "assistant",
     "role_tool": "tool",
     "status_open": "open",
+    "status_answered": "answered",
     "status_done": "done",
     "status_failed": "failed",
     "status_withdrawn": "withdrawn",

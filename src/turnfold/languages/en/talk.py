@@ -93,7 +93,7 @@ WORDS = TalkWords(
     r"|\b(?:go on|carry on|continue|what else|what(?:'s| happens)? next)\W*$",
     nod=r"(?:ok(?:ay)?|right|i see|got it|noted|understood|thanks|thank you|\W)+",
     arranging=r"\b(?:book|reserv|schedul|appointment|submit|request|appl(?:y|ied|ication)|fil(?:e|ed)\b|logg?\b|logged"
-    r"|escalat|forward|regist|arrang|order|ticket|rais|report)",
+    r"|escalat|forward|regist|arrang|order(?:ed| an?| \d)|ticket|rais|report)",
     noting=r"\b(?:not(?:e|es|ed)|record(?:ed)?|check(?:ed)?|flag(?:ged)?|warn(?:ing)?|quot(?:e|ed)|draft(?:ed)?)\b",
     cancelling=r"\b(?:cancel|remov|delet|stop|block|void)",
     consent=r"\b(?:yes|yeah|yep|yup|aye|sure|ok(?:ay)?|fine|good|great|perfect|right|correct|please|agreed?|deal|do"

@@ -55,6 +55,7 @@ WORDS = {
     "role_user": "用户",
     "role_assistant": "助手",
     "role_tool": "工具",
+    "status_answered": "已答复",
     "status_open": "待办",
     "status_done": "已完成",
     "status_failed": "失败",

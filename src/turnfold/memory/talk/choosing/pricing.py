@@ -46,7 +46,7 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
     pricer = _Pricer(ledger, items, last_folded)
     candidates = {item.id: pricer.next(item) for item in items}
     for item, needed, share in ties(ledger, items):
-        if needed in candidates and not candidates[needed].is_repeat:
+        if item in candidates and needed in candidates and not candidates[needed].is_repeat:
             candidates[needed].worth = max(candidates[needed].worth, share * candidates[item].worth)
     return list(candidates.values())
 

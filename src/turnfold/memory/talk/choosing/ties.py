@@ -1,4 +1,4 @@
-"""What an item cannot be read without: its request, the thing that it describes, its correction or its refusal."""
+"""What an item cannot be read without: its request, what it describes, and what became of it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -7,8 +7,8 @@ from typing import NamedTuple
 from turnfold.memory.talk.items import Item, Ledger
 from turnfold.recognize import lexicon
 
-_HEADLINE, _SUBJECT, _REFUSAL, _NEWER = 0.2, 0.7, 1.2, 1.2
-_LIKELY = 0.3
+_HEADLINE, _REPORT, _SUBJECT, _REFUSAL, _NEWER = 0.2, 0.5, 0.7, 1.2, 1.2
+_LIKELY, _SURE = 0.3, 0.6
 _BARE = 2
 
 
@@ -24,11 +24,9 @@ def ties(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
     for item in items:
         if (want := ledger.topics[item.topic].want) is not None:
             yield Tie(item.id, want, _HEADLINE)
+    yield from _reports(ledger, items)
     yield from _refusals(items)
-    chosen = {item.id for item in items}
-    yield from (
-        Tie(item.doubts, item.id, _NEWER) for item in items if item.doubts is not None and item.doubts in chosen
-    )
+    yield from (Tie(item.doubts, item.id, _NEWER) for item in items if item.doubts is not None)
 
 
 def _subjects(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
@@ -46,6 +44,16 @@ def _subjects(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
             subjects[item.topic] = item
         elif subject and values and not names:
             yield Tie(item.id, subject.id, _SUBJECT)
+
+
+def _reports(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
+    """A request with no status, and no word of what was done about it, would be taken up again."""
+    told: set[int] = set()
+    for item in items:
+        want = ledger.topics[item.topic].want
+        if item.kind in ("done", "fail") and item.clause.matters > _SURE and want is not None and want not in told:
+            told.add(want)
+            yield Tie(want, item.id, _REPORT * (not ledger.items[want].status))
 
 
 def _refusals(items: Sequence[Item]) -> Iterator[Tie]:

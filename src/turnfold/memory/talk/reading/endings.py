@@ -71,10 +71,9 @@ def _answers_directly(ledger: Ledger, request: Item, report: Item) -> bool:
     if raised_together(ledger, report.topic - 1, report.topic) or not own or not own[-1].by_user:
         return False
     was_agreed = any(item.status == "accepted" and report.message.turn - item.message.turn <= 1 for item in recent)
-    same_act = lexicon.ARRANGING.search(request.clause.text) and lexicon.ARRANGING.search(report.clause.text)
-    return (own[0] is request and len(report.subject_terms) <= 1) or bool(
-        same_act and (was_agreed or own[0] is request)
-    )
+    if all(lexicon.ARRANGING.search(item.clause.text) for item in (request, report)):
+        return was_agreed or own[0] is request
+    return own[0] is request and len(report.subject_terms) <= 1
 
 
 def _fulfils(request: Item, report: Item) -> bool:
@@ -122,10 +121,9 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     if words or not drop.by_user or want is None or drop.message.turn - ledger.items[want].message.turn > 3:
         return None
     # A bare "forget it" is about the last thing that the user brought up.
-    since = (
-        item for item in ledger.items[want : drop.id] if item.by_user and item.message is not ledger.items[want].message
-    )
-    return None if any(item.kind in ("ask", "want") or item.clause.asks for item in since) else ledger.items[want]
+    request = ledger.items[want]
+    since = (item for item in ledger.items[want : drop.id] if item.by_user and item.message is not request.message)
+    return None if any(item.kind in ("ask", "want") or item.clause.asks for item in since) else request
 
 
 def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:

@@ -78,14 +78,10 @@ def _keep_around(span: Span, keys: list[str], kept: list[bool], phrase: range, n
     if span.type == "number" and not span.unit and after < len(keys) and is_content(keys[after]):
         kept[after] = True
     if span.type == "text":
-        while after in phrase and is_content(keys[after]) and needs[after] >= _MAY_BE_NEEDED:
+        parts = {at for at in phrase if needs[at] >= _MAY_BE_NEEDED and is_content(keys[at])}
+        while after in parts:
             kept[after], after = True, after + 1
-        while (
-            before in phrase
-            and needs[before] >= _MAY_BE_NEEDED
-            and is_content(keys[before])
-            and keys[before] not in lexicon.OPENERS
-        ):
+        while before in parts and keys[before] not in lexicon.OPENERS:
             kept[before], before = True, before - 1
     if span.type == "date" and before >= 0 and keys[before] in lexicon.BEFORE_DATES:
         kept[before], before = True, before - 1

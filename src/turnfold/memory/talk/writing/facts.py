@@ -28,13 +28,16 @@ def facts(ledger: Ledger, since: int = 0) -> Iterator[Fact]:
     first = bisect_left(ledger.items, since, key=lambda item: item.message.index)
     yield from rules(ledger, ledger.rules[bisect_left(ledger.rules, first) :])
     current: dict[str, Value] = {}
+    replies = (item for item in ledger.items[first:] if not item.by_user and item.clause.matters > _SURE)
+    answered = {item.topic for item in replies if item.kind in ("done", "fact", "fix", "offer")}
     for item in ledger.items[first:]:
         if item.clause.matters < _SURE or ledger.is_heartbeat(item):
             continue
         labels = LABELS[language_of([item.message.text])]
         text = wording(ledger, item, TERSE)
         if item.kind == "want":
-            yield _fact(ledger, item, "intent", item.label or labels["intents"].lower(), text, item.status or "open")
+            status = item.status or ("answered" if item.topic in answered else "open")
+            yield _fact(ledger, item, "intent", item.label or labels["intents"].lower(), text, status)
         elif item.kind in ACTION_STATUS and not item.by_user and text:
             yield _fact(ledger, item, "action", labels["actions"].lower(), text, ACTION_STATUS[item.kind])
         if item.kind in ("ask", "fail", "drop", "no") or (item.kind == "offer" and item.status != "accepted"):
