@@ -82,6 +82,8 @@ class TalkWords:
     """Before a value: it is only supposed, or the change to it is forbidden."""
     failure: str
     copula: str
+    aspects: str
+    """After a word that can be a copula, they make it an act."""
     owners: str
     change_cue: str
     addition_cue: str

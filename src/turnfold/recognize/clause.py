@@ -108,7 +108,8 @@ class Clause:
 
     def states(self, span: Span) -> bool:
         """It says that something is this value."""
-        return not lexicon.COPULAS.isdisjoint(self.keys[max(span.start - 2, 1) : span.start])
+        before = self.keys[max(span.start - 2, 1) : span.start]
+        return not lexicon.COPULAS.isdisjoint(before) and lexicon.ASPECTS.isdisjoint(before)
 
     def differs_from(self, other: "Clause") -> bool:
         """Both give a value of one sort, in figures, and those are not the same."""

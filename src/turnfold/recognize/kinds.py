@@ -34,9 +34,14 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, be
         return max(chance, _SURE_RULE)
     if asks or max(chances[_DROP], chances[FIX]) > max(chance, 0.6):
         return chance * chance
+    if begun >= _SURE_RULE and lexicon.RULE_CUE.search(text):
+        return max(chance, _SURE_RULE)
     # "Don't tempt me" is worded like a rule, so a marker only lowers the bar.
     if begun >= _SURE_RULE or lexicon.PLAIN_RULE.search(text):
         return max(chance, _SURE_RULE if chance > _ENOUGH_IF_PLAIN else _DOUBTFUL)
+    if lexicon.STATEMENT.match(text.strip()) and not (lexicon.RULE_CUE.search(text) or lexicon.NEGATION.search(text)):
+        # It only says what something is, so it is kept whole but not held up as a rule.
+        return min(max(chance, begun), _ENOUGH_WITH_A_CUE)
     is_sure = chance > _ENOUGH_WITH_A_CUE and lexicon.RULE_CUE.search(text)
     return max(chance, _SURE_RULE if is_sure else min(begun, _DOUBTFUL))
 

@@ -14,6 +14,7 @@ ENDS = (words_of(EN.origins, ZH.origins), words_of(EN.destinations, ZH.destinati
 BEFORE_DATES = words_of(EN.before_dates, ZH.before_dates)
 CONDITIONS = words_of(EN.conditions, ZH.conditions)
 COPULAS = words_of(EN.copula, ZH.copula)
+ASPECTS = words_of(EN.aspects, ZH.aspects)
 OWNERS = words_of(EN.owners, ZH.owners)
 OPENERS = DISPOSABLE | words_of(EN.openers, ZH.openers)
 AROUND_VALUES = DISPOSABLE | words_of(EN.around_values, ZH.around_values)

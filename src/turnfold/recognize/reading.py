@@ -29,7 +29,8 @@ _WORTH_A_GUESS = 0.2
 _PLAIN_CHANGE = 0.7
 _MAY_GO_ON = 0.4
 """After a clause this likely to be a rule, the rest of its sentence is kept too."""
-_OPENING_WORDS, _SHORT_MESSAGE = 8, 30
+_BARE_PRICE, _OPENING_WORDS, _SHORT_MESSAGE = 5, 8, 30
+"""In words."""
 _LONGEST_SENTENCE = 70
 
 
@@ -88,6 +89,12 @@ class _Reader:
             # In a short message that matters, a clause that seems not to is more often misread than idle.
             for row in chances:
                 row[MATTERS] = max(row[MATTERS], _WORTH_A_LOOK[True])
+        for at in range(1, len(chances)) if not self._by_user else ():
+            # A bare price is that of whatever the clause before it named.
+            if matters[at] > _WORTH_A_GUESS and bounds[at + 1] - bounds[at] <= _BARE_PRICE:
+                chances[at - 1][MATTERS] = max(
+                    matters[at - 1], _WORTH_A_LOOK[False] * self._has_price(*bounds[at : at + 2])
+                )
         found: list[Clause] = []
         last_end, first = -1, 0
         for at, (start, end) in enumerate(pairwise(bounds)):
@@ -105,6 +112,9 @@ class _Reader:
                 last_end = end
             first = at + 1
         return found
+
+    def _has_price(self, start: int, end: int) -> bool:
+        return bool(lexicon.MONEY.search("".join(self._marker.texts[start:end])))
 
     def _sets_condition(self, start: int, end: int) -> bool:
         """What follows it would mislead alone, so the two are read as one."""

@@ -68,3 +68,11 @@ def test_a_later_requirement_is_not_put_into_an_earlier_request(said, both):
 
 def test_small_talk_that_keeps_coming_is_shown_once_at_most():
     assert memory_of("预算15万").count("随便聊聊云吧") <= 1
+
+
+def test_a_counter_offer_is_not_put_into_the_users_question():
+    assert "能给30天" not in memory_of("账期能给60天吗", "抱歉，新客户最多30天账期。", "行，那就30天")
+
+
+def test_a_rule_that_leans_on_its_sentence_keeps_it():
+    assert "周三晚上" in memory_of("周三晚上要加班，别给我排", budget=90).split("\n")[1]

@@ -121,3 +121,11 @@ def test_a_limit_that_is_set_again_stands_once():
 
 def test_a_second_rule_is_no_correction():
     assert len(current(facts_of("Never phone me.", "OK.", "Always use metric units."), "rule")) == 2
+
+
+def test_a_plain_statement_is_no_rule():
+    assert current(facts_of("The spare key is under the blue flowerpot."), "rule") == []
+
+
+def test_the_second_half_of_a_rule_stays_with_it():
+    assert "【要求】别打电话，只发短信" in memory_of("别打电话，只发短信。我还想买一台白色的冰箱")

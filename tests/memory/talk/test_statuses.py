@@ -73,3 +73,8 @@ def test_a_bare_withdrawal_is_about_the_last_thing_raised():
 def test_a_request_that_was_seen_to_is_not_called_open():
     facts = facts_of("帮我退掉昨天的订单", "已为您提交退款申请，单号是RF881203。")
     assert [fact.status for fact in current(facts, "intent")] == ["answered"]
+
+
+def test_turning_down_an_extra_does_not_withdraw_the_request():
+    said = ("帮我订下周三到成都的机票", "您几位？", "两位", "需要加购每人40元的航意险吗？", "不用了")
+    assert "withdrawn" not in [fact.status for fact in facts_of(*said)]

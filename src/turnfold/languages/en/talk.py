@@ -64,7 +64,7 @@ WORDS = TalkWords(
         r"|(?:not|can't|cannot) exceed|no more than|hard limit|(?:i'm|am|is|'s) (?:\w+ )?allergic to)\b"
     ),
     withdrawal=r"^\W*(?:\w+ )?(?:forget|scrap|disregard|never mind) (?:about |the |that|it\b|what|my )"
-    r"|no longer applies|\byou can stop\b|\b(?:no|don'?t) need to\b.{0,40}\bany ?more",
+    r"|no longer applies|\bhold off\b|\byou can stop\b|\b(?:no|don'?t) need to\b.{0,40}\bany ?more",
     outgoing=r"\b(?:from|not|instead of|rather than|replace|swap)(?: the| an?| on| at)?$",
     incoming=r"\b(?:make (?:it|that)|i meant|go back to"
     r"|(?:change|update|switch|move)d? (?:\w+ ){0,4}to)(?: the| an?)?$",
@@ -92,7 +92,7 @@ WORDS = TalkWords(
     reservation=r"\bbut (?:please )?(?:do not|don'?t|not|wait|hold)\b"
     r"|\b(?:go on|carry on|continue|what else|what(?:'s| happens)? next)\W*$",
     nod=r"(?:ok(?:ay)?|right|i see|got it|noted|understood|thanks|thank you|\W)+",
-    arranging=r"\b(?:book|reserv|schedul|appointment|submit|request|appl(?:y|ied|ication)|fil(?:e|ed)\b|logg?\b|logged"
+    arranging=r"\b(?:book|reserv|schedul|appointment|request|appl(?:y|ied|ication)|fil(?:e|ed)\b|logg?\b|logged"
     r"|escalat|forward|regist|arrang|order(?:ed| an?| \d)|ticket|rais|report)",
     noting=r"\b(?:not(?:e|es|ed)|record(?:ed)?|check(?:ed)?|flag(?:ged)?|warn(?:ing)?|quot(?:e|ed)|draft(?:ed)?)\b",
     cancelling=r"\b(?:cancel|remov|delet|stop|block|void)",
@@ -111,6 +111,7 @@ WORDS = TalkWords(
     failure=r"\b(?:failed|unsuccessful|unable|(?:has|have)(?: not|n't)"
     r"|could ?n[o']t|was ?n[o']t able|did ?n[o']t go through)\b",
     copula="is are was = :",
+    aspects="",
     owners="my our your his her their",
     change_cue=(
         r"\b(?:chang|updat|switch|mov|swap|correct|replac|reschedul|bump|rais|lower|renam)\w{0,4}\b"

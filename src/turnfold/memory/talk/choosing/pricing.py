@@ -15,9 +15,9 @@ from turnfold.recognize.values import MEASURES
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "will": 0.12, "fix": 0.12}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.35, 0.4
+_LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.25, 0.4
 _LEAST_FOR_A_REQUIREMENT, _LEAST_FOR_A_REFERENCE = 0.6, 0.7
-_OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.9, 0.5
+_OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.9, 0.4
 _OWN_WORDS = 0.06
 _WORTH_SAYING, _SURE = 0.3, 0.5
 _SAID_ELSEWHERE = 0.2
@@ -49,6 +49,14 @@ def price(ledger: Ledger, items: Sequence[Item], last_folded: int) -> list[Candi
         if item in candidates and needed in candidates and not candidates[needed].is_repeat:
             candidates[needed].worth = max(candidates[needed].worth, share * candidates[item].worth)
     return list(candidates.values())
+
+
+def _is_bare_figure(item: Item) -> bool:
+    """A reply such as "that is 3481", to something that was not taken for a question, tells a reader nothing."""
+    clause = item.clause
+    if item.by_user or clause.terms or clause.follows or item.question is not None:
+        return False
+    return [(span.type, span.unit) for span in clause.spans] == [("number", "")]
 
 
 def _in_passing(item: Item, value: Value) -> bool:
@@ -117,6 +125,8 @@ class _Pricer:
         candidate, line, clause = Candidate(item), self._lines[item.topic], item.clause
         if item.kind == "ask" and not item.by_user and item.message.index not in self._standing:
             # Without its answer, "did he eat chocolate?" would read as a finding.
+            return candidate
+        if _is_bare_figure(item):
             return candidate
         gains = self._gains(candidate, line)
         if not item.by_user:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from turnfold.memory.talk.items import Item, Ledger
 from turnfold.recognize import lexicon
 
-_HEADLINE, _REPORT, _SUBJECT, _REFUSAL, _NEWER = 0.2, 0.5, 0.7, 1.2, 1.2
-_LIKELY, _SURE = 0.3, 0.6
+_HEADLINE, _REPORT, _SUBJECT = 0.15, 0.4, 0.7
+_NAME = _REFUSAL = _NEWER = 1.2
+_LIKELY, _SURE = 0.3, 0.5
 _BARE = 2
 
 
@@ -24,6 +25,7 @@ def ties(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
     for item in items:
         if (want := ledger.topics[item.topic].want) is not None:
             yield Tie(item.id, want, _HEADLINE)
+    yield from (Tie(item.id, item.id - 1, _NAME) for item in items if _is_bare_price(ledger, item))
     yield from _reports(ledger, items)
     yield from _refusals(items)
     yield from (Tie(item.doubts, item.id, _NEWER) for item in items if item.doubts is not None)
@@ -44,6 +46,14 @@ def _subjects(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:
             subjects[item.topic] = item
         elif subject and values and not names:
             yield Tie(item.id, subject.id, _SUBJECT)
+
+
+def _is_bare_price(ledger: Ledger, item: Item) -> bool:
+    """Only the clause before it says what it is the price of."""
+    clause = item.clause
+    is_price = [span.type for span in clause.spans] == ["money"]
+    is_bare = is_price and not item.by_user and clause.follows and len(clause.terms) <= 1
+    return is_bare and all(span.type == "text" for span in ledger.items[item.id - 1].clause.spans)
 
 
 def _reports(ledger: Ledger, items: Sequence[Item]) -> Iterator[Tie]:

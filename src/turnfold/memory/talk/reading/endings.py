@@ -8,9 +8,10 @@ from turnfold.messages import Message
 from turnfold.recognize import lexicon
 from turnfold.recognize.clause import Clause
 from turnfold.recognize.values import MEASURES
+from turnfold.text.terms import is_han
 
 _SURE = 0.5
-_PLAINLY_A_REPORT = 0.8
+_PLAINLY_A_REPORT = 0.75
 _MOST_RULES = 200
 _MOST_REQUESTS = 6
 _MERE_NOD = 60
@@ -44,7 +45,8 @@ def settle(ledger: Ledger, item: Item) -> None:
 def note_reply(ledger: Ledger, reply: Message, clauses: Sequence[Clause]) -> None:
     """An essay or a piece of code answers a request without reporting anything."""
     says_something = clauses or len(reply.text.encode()) > _MERE_NOD
-    if says_something and not any(clause.kind in ("ask", "will") for clause in clauses):
+    waits = any(clause.kind in ("ask", "will") for clause in clauses)
+    if says_something and (not waits or lexicon.REFUSAL.search(clauses[0].text)):
         note_taken_up(ledger, reply.turn)
 
 
@@ -58,8 +60,11 @@ def note_taken_up(ledger: Ledger, turn: int) -> None:
 def _is_about(request: Item, report: Item) -> bool:
     """One word in common is enough only where it is much of what either says."""
     asked, told = request.subject_terms, report.subject_terms
-    shared = {term for term in asked & told if not lexicon.DATE.search(term)}
-    return bool(shared) and 2 * len(shared) >= min(len(asked), len(told)) - 1
+    is_prompt = report.message.turn - request.message.turn <= 1
+    # A Chinese verb may be reported with another word of the same root: 退掉 as 退款.
+    roots = {term[0] for term in told if is_prompt and is_han(term)}
+    shared = {term for term in asked if (term in told or term[0] in roots) and not lexicon.DATE.search(term)}
+    return bool(shared) and 2 * len(shared) >= min(len(asked), len(told)) - is_prompt
 
 
 def _answers_directly(ledger: Ledger, request: Item, report: Item) -> bool:
@@ -106,7 +111,8 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     # In "early flights are fine now, forget that rule", the clause before says what is meant.
     before = ledger.items[drop.id - 1]
     words = drop.subject_terms or (before.subject_terms if drop.id and before.message is drop.message else frozenset())
-    wants = [item.id for item in ledger.items[-LOOK_BACK:] if item.is_request]
+    requests = (item for item in ledger.items[-LOOK_BACK:] if item.is_request)
+    wants = [item.id for item in requests if drop.subject_terms or item.topic == drop.topic]
     rules = ledger.rules[-_MOST_RULES:] if drop.by_user else []
     open_ones = [ledger.items[at] for at in (*wants, *rules) if at < drop.id and ledger.items[at].status != "withdrawn"]
     scored = [
@@ -117,13 +123,11 @@ def _withdrawn(ledger: Ledger, drop: Item) -> Item | None:
     if scored:
         share, best = max(scored)
         return ledger.items[best] if share >= _SURE else None
+    # A bare "forget it" is about the last thing that came up, which a turn later may be something else.
     want = ledger.topics[drop.topic].want
-    if words or not drop.by_user or want is None or drop.message.turn - ledger.items[want].message.turn > 3:
+    if words or not drop.by_user or want is None:
         return None
-    # A bare "forget it" is about the last thing that the user brought up.
-    request = ledger.items[want]
-    since = (item for item in ledger.items[want : drop.id] if item.by_user and item.message is not request.message)
-    return None if any(item.kind in ("ask", "want") or item.clause.asks for item in since) else request
+    return ledger.items[want] if drop.message.turn - ledger.items[want].message.turn <= 1 else None
 
 
 def _set_status(ledger: Ledger, target: Item, status: str, cause: Item) -> None:

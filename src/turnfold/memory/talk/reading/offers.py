@@ -19,9 +19,12 @@ def settle(ledger: Ledger, said: Sequence[Item], before: Sequence[Item]) -> None
         return
     answers = [item for item in said if item.clause.text[:8] in opening and _is_plain(item)]
     kinds = {item.kind for item in said if item.clause.matters > _LIKELY}
+    kinds |= {"fix" for item in said for span in item.clause.spans if span.corrects > _LIKELY}
     if _are_alternatives(ledger, offers):
         # A yes to "this or that" that names neither settles nothing.
         _mark(ledger, _chosen(ledger, [item for item in answers if _takes(item)], offers), "accepted")
+    elif _turns_elsewhere(answers, before):
+        return
     elif kinds.isdisjoint(("no", "drop", "fix")) and any(_agrees(item, offers[0]) for item in answers):
         # A yes may be to another day or amount.
         stated = [item.clause for item in said if item.kind != "rule"]
@@ -36,6 +39,13 @@ def _is_plain(answer: Item) -> bool:
     return answer.kind != "ask" and not (answer.clause.asks or lexicon.HEDGE.search(answer.clause.sentence))
 
 
+def _turns_elsewhere(answers: Sequence[Item], before: Sequence[Item]) -> bool:
+    """The answer takes up another part of the reply: "fine, home then", where a branch was offered instead."""
+    spoken = {term for item in answers for term in item.clause.all_terms}
+    kinds = {item.kind for item in before if not spoken.isdisjoint(item.clause.all_terms)}
+    return "fail" in kinds and "offer" not in kinds
+
+
 def _agrees(answer: Item, offer: Item) -> bool:
     clause = answer.clause
     if answer.kind != "yes" or clause.is_qualified:
@@ -48,7 +58,8 @@ def _agrees(answer: Item, offer: Item) -> bool:
 
 
 def _refuses(answer: Item) -> bool:
-    return answer.kind == "no" and answer.clause.matters > _SURE and answer.clause.is_qualified
+    clause = answer.clause
+    return answer.kind == "no" and clause.matters > _SURE and clause.is_negated and not clause.all_terms
 
 
 def _takes(answer: Item) -> bool:
@@ -72,11 +83,14 @@ def _chosen(ledger: Ledger, answers: Sequence[Item], offers: Sequence[Item]) -> 
     """The offer that the user picks by its place or by repeating its value."""
     named = {span.normal for item in answers for span in item.clause.spans}
     if picked := [offer for offer in offers if any(span.normal in named for span in offer.clause.spans)]:
-        return picked if len(picked) == 1 and (len(offers) > 1 or len(picked[0].values) == 1) else []
+        is_clear = len(picked) == 1 and not lexicon.EITHER.search(picked[0].clause.text)
+        return picked if is_clear and (len(offers) > 1 or len(picked[0].values) == 1) else []
     words = " ".join(item.clause.text for item in answers)
     places = [at for at, pattern in enumerate(lexicon.ORDINALS) if pattern.search(words)]
     rivals, is_last = _rivals(ledger, offers), places == [len(lexicon.ORDINALS) - 1]
     if len(places) != 1 or len(rivals) < 2 or (places[0] >= len(rivals) and not is_last):
+        return []
+    if any(ledger.items[ledger.values[rival].item].clause.matters < _SURE for rival in rivals):
         return []
     value = ledger.values[rivals[-1 if is_last else places[0]]]
     ledger.journal.set(value, "is_option", False)

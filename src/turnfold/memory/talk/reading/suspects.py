@@ -108,6 +108,9 @@ def _may_replace(ledger: Ledger, new: Value, old: Value, said: Sequence[Item], s
         and (_is_new_search(new, item, earlier, said) or _at_other_end(ledger, new, old))
     ):
         return False
+    if earlier.kind == "want" and earlier.clause.asks and _was_offered(ledger, new, earlier):
+        # Put into the user's question, a counter-offer would make it one that nobody asked.
+        return False
     if earlier.kind == "rule":
         # A second rule stands beside the first, unless it sets the same limit anew or is worded as a change.
         return same_sort and (
@@ -139,6 +142,11 @@ def _is_new_search(new: Value, item: Item, earlier: Item, said: Sequence[Item]) 
         earlier.by_user and is_question(earlier.clause.sentence) and earlier.kind != "want"
     )
     return asks or (earlier.kind == "want" and any(other.is_request for other in said))
+
+
+def _was_offered(ledger: Ledger, new: Value, request: Item) -> bool:
+    since = ledger.items[max(request.id, new.item - _LATEST) : new.item + 1]
+    return any(not item.by_user and new.span.text in item.clause.text for item in since)
 
 
 def _at_other_end(ledger: Ledger, *values: Value) -> bool:

@@ -67,9 +67,12 @@ def _keep_qualifiers(keys: list[str], roles: bytes, kept: list[bool], phrase: ra
             _keep(kept, at, max(phrase.start - 1, at))
         elif lexicon.NEGATION.search(key):
             _keep(kept, phrase.stop, at)
-    last = max((at for at, is_kept in enumerate(kept) if is_kept), default=0)
-    if lexicon.qualifies(keys[last]) and roles[last] < VALUE:
-        _keep(kept, last, _next_content(keys, last))
+    for at, key in enumerate(keys[:-1]):
+        if kept[at] and not kept[at + 1] and roles[at] < VALUE:
+            if key in lexicon.CONDITIONS:
+                _keep(kept, at, len(keys) - 1)
+            elif lexicon.qualifies(key) or (key in lexicon.COPULAS and not any(kept[at + 1 :])):
+                _keep(kept, at, _next_content(keys, at))
 
 
 def _keep_around(span: Span, keys: list[str], kept: list[bool], phrase: range, needs: bytes) -> None:

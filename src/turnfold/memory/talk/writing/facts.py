@@ -11,6 +11,7 @@ from turnfold.memory.talk.writing.wording import stand_in, subject_of, wording
 from turnfold.records import Fact, FactKind
 
 _SURE, _SURE_VALUE = 0.3, 0.45
+_SAYS_ENOUGH = 2
 ACTION_STATUS = {"done": "done", "fail": "failed", "will": "promised"}
 
 
@@ -20,7 +21,10 @@ def key_of(ledger: Ledger, value: Value, labels: Mapping[str, str] | None = None
     while not source.key and source.replaces is not None and not ledger.items[source.item].clause.terms:
         earlier = ledger.values_of(ledger.items[source.replaces])
         source = next((old for old in earlier if old.replaced_by is not None), earlier[0])
-    key = source.key or subject_of(ledger, ledger.items[source.item], source.span)
+    subject = subject_of(ledger, ledger.items[source.item], source.span)
+    # "Dentist appointment" says more than "appointment".
+    is_compound = subject.partition(" ")[2] == source.key
+    key = subject if is_compound or not source.key else source.key
     return key or (labels.get(f"type_{value.span.type}", value.span.type) if labels else "")
 
 
@@ -75,20 +79,20 @@ def rules(ledger: Ledger, places: Sequence[int]) -> Iterator[Fact]:
             wording(ledger, item, WHOLE) + (item.clause.stop if item is not run[-1] else "") for item in run
         )
         neighbours = ledger.items[max(first.id - 6, 0) : run[-1].id + 7]
-        alone = not any(
-            other.message is first.message
-            and other.clause.sentence == first.clause.sentence
-            and (any(value.replaced_by is not None for value in ledger.values_of(other)) or _stands_apart(other, run))
-            for other in neighbours
-        )
+        mates = [o for o in neighbours if o.message is first.message and o.clause.sentence == first.clause.sentence]
+        is_intact = all(value.replaced_by is None for other in mates for value in ledger.values_of(other))
+        # "Don't book me then" means nothing without the rest of its sentence.
+        leans = sum(len(item.clause.all_terms) for item in run) < _SAYS_ENOUGH and first.clause.follows
+        is_whole = is_intact and not any(_stands_apart(other, run, leans) for other in mates)
+        text = first.clause.sentence.rstrip("。.") if is_whole else clauses
         ended = _ended_by(ledger, first)
         yield Fact(
             labels["rules"].lower(),
-            clauses,
+            text if leans else clauses,
             "user",
             first.message.turn,
             "rule",
-            first.clause.sentence.rstrip("。.") if alone else clauses,
+            text,
             first.message.index,
             first.message.date,
             status=first.status,
@@ -97,12 +101,12 @@ def rules(ledger: Ledger, places: Sequence[int]) -> Iterator[Fact]:
         )
 
 
-def _stands_apart(other: Item, run: Sequence[Item]) -> bool:
+def _stands_apart(other: Item, run: Sequence[Item], leans: bool) -> bool:
     """A request or a value in a rule's sentence has a life of its own, and must not be frozen with the rule."""
     if any(other is item for item in run):
         return False
     return other.kind == "rule" or (
-        other.clause.matters > 0.6 and (other.kind in ("want", "drop") or bool(other.values))
+        other.clause.matters > 0.6 and (other.kind in ("want", "drop") or bool(other.values and not leans))
     )
 
 
