@@ -34,10 +34,12 @@ def binds(text: str, sentence: str, chances: Sequence[float], policy: Policy, be
         return max(chance, _SURE_RULE)
     if asks or max(chances[_DROP], chances[FIX]) > max(chance, 0.6):
         return chance * chance
-    if begun >= _SURE_RULE and lexicon.RULE_CUE.search(text):
-        return max(chance, _SURE_RULE)
+    if begun >= _SURE_RULE:
+        # What follows a rule is its second half, or only the reason for it.
+        is_half = chance > _ENOUGH_WITH_A_CUE or lexicon.RULE_CUE.search(text)
+        return max(chance, _SURE_RULE if is_half else _DOUBTFUL)
     # "Don't tempt me" is worded like a rule, so a marker only lowers the bar.
-    if begun >= _SURE_RULE or lexicon.PLAIN_RULE.search(text):
+    if lexicon.PLAIN_RULE.search(text):
         return max(chance, _SURE_RULE if chance > _ENOUGH_IF_PLAIN else _DOUBTFUL)
     if lexicon.STATEMENT.match(text.strip()) and not (lexicon.RULE_CUE.search(text) or lexicon.NEGATION.search(text)):
         # It only says what something is, so it is kept whole but not held up as a rule.

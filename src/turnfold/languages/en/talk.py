@@ -104,7 +104,8 @@ WORDS = TalkWords(
     refusal=r"^\W*no\W*$|\b(?:can(?:'?t|not)|shouldn't|should not|mustn't|not (?:until|recommend\w*|safe|possible)"
     r"|(?:please |i )(?:do not|don't|wouldn't)(?! (?:worry|hesitate|know|see|have)))\b",
     question=r"^(?:are|is|can|could|do|does|did|will|would|should) (?:you|i|we|he|she|they|there)\b",
-    always=r"^\W*(?:always|never(?! mind))\b|\bfrom now on\b|\bi(?:'m| am) (?!not)(?:\w+ )?allergic to\b",
+    always=r"^\W*(?:always|never(?! (?:mind|done|been|had|seen|heard)\b))\b|\bfrom now on\b"
+    r"|\bi(?:'m| am) (?!not)(?:\w+ )?allergic to\b",
     conditions="if unless",
     unreal=r"\b(?:if|unless)\b(?! (?:possible|you can|you could|so|not)\b)"
     r"|\b(?:do not|don'?t|never) (?:change|move|switch|make|update)\b",

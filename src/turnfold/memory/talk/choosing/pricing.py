@@ -15,9 +15,9 @@ from turnfold.recognize.values import MEASURES
 _LEAST = {"want": 0.35, "drop": 0.5, "feel": 0.25, "fail": 0.25, "done": 0.18, "will": 0.12, "fix": 0.12}
 """What a clause's own words are worth at least, if it surely matters. The ranker has only learned what gets asked
 about; a reader also needs to know what was wanted and how it ended."""
-_LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.25, 0.4
+_LEAST_FOR_A_VALUE, _LEAST_FOR_AN_ANSWER, _LEAST_FOR_THE_USERS = 0.1, 0.25, 0.3
 _LEAST_FOR_A_REQUIREMENT, _LEAST_FOR_A_REFERENCE = 0.6, 0.7
-_OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.9, 0.4
+_OPEN_QUESTION, _OPEN_REQUEST, _OPENING_PROBLEM = 0.6, 0.6, 0.4
 _OWN_WORDS = 0.06
 _WORTH_SAYING, _SURE = 0.3, 0.5
 _SAID_ELSEWHERE = 0.2

@@ -17,7 +17,7 @@ _CONVEYS = {CORE: 0.7, BARE: 0.88, TERSE: 1.0, WHOLE: 1.04}
 """The share of an item's worth that a reader gets from each wording."""
 _CLEAR, _WORTH_CUTTING = 0.6, 0.2
 _IF_LABELLED = 0.15
-_COST_POWER = 0.55
+_COST_POWER = 0.7
 """A long name is no less needed than a short one, so length counts for less than in a plain knapsack."""
 _MOST_MISFITS = 20
 """Past this, whatever still fits is there only for being short."""

@@ -8,7 +8,7 @@ from turnfold.memory.talk.items import Item, Ledger
 from turnfold.recognize import lexicon
 
 _HEADLINE, _REPORT, _SUBJECT = 0.15, 0.4, 0.7
-_NAME = _REFUSAL = _NEWER = 1.2
+_NAME, _REFUSAL, _NEWER = 0.9, 1.0, 1.2
 _LIKELY, _SURE = 0.3, 0.5
 _BARE = 2
 

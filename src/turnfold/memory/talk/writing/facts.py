@@ -81,8 +81,9 @@ def rules(ledger: Ledger, places: Sequence[int]) -> Iterator[Fact]:
         neighbours = ledger.items[max(first.id - 6, 0) : run[-1].id + 7]
         mates = [o for o in neighbours if o.message is first.message and o.clause.sentence == first.clause.sentence]
         is_intact = all(value.replaced_by is None for other in mates for value in ledger.values_of(other))
-        # "Don't book me then" means nothing without the rest of its sentence.
-        leans = sum(len(item.clause.all_terms) for item in run) < _SAYS_ENOUGH and first.clause.follows
+        # "Don't book me then" means nothing without the day that was named before it.
+        leans = sum(len(item.clause.all_terms) for item in run) < _SAYS_ENOUGH
+        leans = leans and any(other.id == first.id - 1 and other.values for other in mates)
         is_whole = is_intact and not any(_stands_apart(other, run, leans) for other in mates)
         text = first.clause.sentence.rstrip("。.") if is_whole else clauses
         ended = _ended_by(ledger, first)

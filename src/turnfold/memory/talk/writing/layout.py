@@ -13,7 +13,7 @@ from turnfold.text.blocks import audit_line, heading, quote
 from turnfold.text.terms import terms
 
 _ABOUT_THE_USER = -1
-_SURE, _SURELY_AN_OFFER = 0.6, 0.7
+_SURE, _SURELY_AN_OFFER = 0.6, 0.8
 _MAY_CORRECT = 0.2
 _STILL_ON_IT = 2
 """In turns after a request."""
