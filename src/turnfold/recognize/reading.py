@@ -85,16 +85,8 @@ class _Reader:
 
     def clauses(self, bounds: list[int], chances: list[list[float]]) -> list[Clause]:
         matters = [row[MATTERS] for row in chances]
-        if self._by_user and max(matters) > _WORTH_A_GUESS and bounds[-1] <= _SHORT_MESSAGE:
-            # In a short message that matters, a clause that seems not to is more often misread than idle.
-            for row in chances:
-                row[MATTERS] = max(row[MATTERS], _WORTH_A_LOOK[True])
-        for at in range(1, len(chances)) if not self._by_user else ():
-            # A bare price is that of whatever the clause before it named.
-            if matters[at] > _WORTH_A_GUESS and bounds[at + 1] - bounds[at] <= _BARE_PRICE:
-                chances[at - 1][MATTERS] = max(
-                    matters[at - 1], _WORTH_A_LOOK[False] * self._has_price(*bounds[at : at + 2])
-                )
+        for at in self._companions(bounds, matters):
+            chances[at][MATTERS] = max(matters[at], _WORTH_A_LOOK[self._by_user])
         found: list[Clause] = []
         last_end, first = -1, 0
         for at, (start, end) in enumerate(pairwise(bounds)):
@@ -113,8 +105,17 @@ class _Reader:
             first = at + 1
         return found
 
-    def _has_price(self, start: int, end: int) -> bool:
-        return bool(lexicon.MONEY.search("".join(self._marker.texts[start:end])))
+    def _companions(self, bounds: list[int], matters: list[float]) -> Sequence[int]:
+        """The clauses that are worth a look for the sake of another."""
+        if self._by_user:
+            # In a short message that matters, a clause that seems not to is more often misread than idle.
+            return range(len(matters)) if max(matters) > _WORTH_A_GUESS and bounds[-1] <= _SHORT_MESSAGE else ()
+        # A bare price is that of whatever the clause before it named.
+        likely = (at for at in range(1, len(matters)) if matters[at] > _WORTH_A_GUESS)
+        return [at - 1 for at in likely if self._is_bare_price(bounds[at], bounds[at + 1])]
+
+    def _is_bare_price(self, start: int, end: int) -> bool:
+        return end - start <= _BARE_PRICE and bool(lexicon.MONEY.search("".join(self._marker.texts[start:end])))
 
     def _sets_condition(self, start: int, end: int) -> bool:
         """What follows it would mislead alone, so the two are read as one."""
